@@ -1,0 +1,1 @@
+"""A benchmark harness for cross-domain and shared-account recommenders."""

@@ -1,0 +1,1 @@
+"""Parses and prints. Heavy imports wait until a command needs them."""

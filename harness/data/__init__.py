@@ -1,0 +1,1 @@
+"""Files and simulators, each turned into the one event table."""

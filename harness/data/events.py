@@ -1,0 +1,43 @@
+"""The one table that every reader yields."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+PARTS = ("train", "valid", "test")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Events, one per row, with each sequence's rows together and in order.
+
+    | Column | Content |
+    | --- | --- |
+    | `account`, `item`, `domain` | Categories of strings. An item is known by domain and id |
+    | `sequence` | 0, 1, 2, ... A sequence belongs to one account |
+    | `order` | The event's place in its sequence, from 0 |
+    | `known` | How many of the sequence's first events are known to precede it |
+    | `time`, `rating` | Optional. Unix seconds; any scale |
+    | `split` | Optional. The file's own split, one of `PARTS` |
+    | `member` | Optional. Who really acted in a simulated account. No model sees it |
+    """
+
+    name: str
+    events: pd.DataFrame
+    notes: tuple[str, ...] = ()
+    """What a reader of the results must know about this data."""
+    release: str | None = None
+    """The published dataset that this is, verified and whole."""
+
+    @property
+    def domains(self) -> tuple[str, ...]:
+        return tuple(self.events["domain"].cat.categories)
+
+    def summary(self) -> str:
+        events = self.events
+        items = events.groupby("domain", observed=True)["item"].nunique()
+        return (
+            f"{len(events):,} events, {events['account'].nunique():,} accounts, "
+            f"{events['sequence'].nunique():,} sequences; items: "
+            + ", ".join(f"{count:,} in {domain}" for domain, count in items.items())
+        )

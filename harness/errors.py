@@ -1,0 +1,15 @@
+"""Errors that are shown as one line, without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class UserError(Exception):
+    """Something the user can put right. The message names the cause and the cure."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> UserError:
+    known = list(known)
+    close = get_close_matches(name.lower(), known, n=1)
+    hint = f"Did you mean {close[0]}? " if close else ""
+    return UserError(f"Unknown {what} {name!r}. {hint}Choose from: {', '.join(known) or 'none'}.")

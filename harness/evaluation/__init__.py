@@ -1,0 +1,1 @@
+"""From scores to ranks to per-case metrics."""

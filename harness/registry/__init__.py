@@ -1,0 +1,1 @@
+"""Model names, their search spaces and their settings."""

@@ -1,0 +1,123 @@
+"""From model names and flags to entries, checked against each model's config."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from harness.errors import UserError, unknown
+from harness.registry.entry import Entry
+from harness.registry.fingerprint import code_hash
+from harness.registry.space import Dimension, Settings, Value, show
+from harness.registry.specs import Spec, first_problem, load_specs, model_class
+from lightning_models.base import ModelConfig, TrainedRecommender
+
+
+def resolve(
+    names: Sequence[str] | None = None,
+    assignments: Sequence[str] = (),
+    preset: str | None = None,
+    space: Path | None = None,
+) -> dict[str, Entry]:
+    """`names` defaults to every model. An assignment is `[MODEL.]KEY=VALUE`."""
+    if preset not in (None, "paper"):
+        raise unknown("preset", str(preset), ["paper"])
+    if preset and space:
+        raise UserError("--preset paper runs no search, so --space has no effect. Drop one.")
+    specs = load_specs(space)
+    for name in names or ():
+        if name not in specs:
+            raise unknown("model", name, specs)
+    chosen = {name: specs[name] for name in names or specs}
+    pins = _distribute(assignments, chosen)
+    return {name: _entry(name, spec, pins[name], preset) for name, spec in chosen.items()}
+
+
+def _distribute(assignments: Sequence[str], specs: dict[str, Spec]) -> dict[str, Settings]:
+    """Each model's share of `--set`. `MODEL.KEY` wins over a bare `KEY`."""
+    keys = {name: model_class(spec.source).Config.model_fields for name, spec in specs.items()}
+    pins: dict[str, Settings] = {name: {} for name in specs}
+    for assignment in sorted(assignments, key=lambda text: "." in text.partition("=")[0]):
+        target, _, value = (part.strip() for part in assignment.partition("="))
+        model, _, key = target.rpartition(".")
+        if not key or not value:
+            raise UserError(f"--set {assignment} is not [MODEL.]KEY=VALUE, such as lr=0.002.")
+        if model and model not in specs:
+            raise UserError(f"--set {assignment} names a model outside {', '.join(specs)}.")
+        scope = [model] if model else list(specs)
+        having = [name for name in scope if key in keys[name]]
+        if not having:
+            known = sorted({key for name in scope for key in keys[name]})
+            raise unknown(f"setting of {', '.join(scope)}:", key, known)
+        free = [name for name in having if key not in specs[name].fixed]
+        if not free:
+            raise UserError(
+                f"The name {having[0]} stands for {key}={show(specs[having[0]].fixed[key])}, so "
+                "--set cannot change it. `harness models` lists the other variants."
+            )
+        for name in free:
+            pins[name][key] = value
+    return pins
+
+
+def _entry(name: str, spec: Spec, pins: Settings, preset: str | None) -> Entry:
+    model = model_class(spec.source)
+    settings = (spec.paper if preset else {}) | spec.fixed | pins
+    base = _checked(model.Config, settings, f"Bad setting of {name}")
+    search: dict[str, Dimension] = {}
+    for key, dimension in spec.search.items():
+        where = f"Bad search space of {name}"
+        if key in spec.fixed or key in model.Config.never_searched:
+            raise UserError(f"{where}: {key} cannot be searched. Remove it.")
+        typed = _typed(dimension, key, model.Config, base, where)
+        for other in typed.when:
+            if other in list(spec.search)[list(spec.search).index(key) :]:
+                raise UserError(f"{where}: {key} depends on {other}, so list {other} first.")
+        if not preset and key not in pins:
+            search[key] = typed
+    return Entry(
+        name=name,
+        source=spec.source,
+        kind=spec.kind,
+        ablation_of=spec.ablation_of,
+        trained=issubclass(model, TrainedRecommender),
+        random=model.random,
+        needs=sorted(model.needs),
+        base=base,
+        pinned={key: base[key] for key in pins},
+        search=search,
+        code=code_hash(model),
+    )
+
+
+def _typed(
+    dimension: Dimension, key: str, config: type[ModelConfig], base: Settings, where: str
+) -> Dimension:
+    """The dimension with its values in the setting's own type, each accepted by the config."""
+
+    def typed(key: str, value: Value) -> Value:
+        return _checked(config, base | {key: value}, where)[key]
+
+    when = {other: [typed(other, v) for v in values] for other, values in dimension.when.items()}
+    if dimension.choices is not None:
+        choices = dict.fromkeys(typed(key, choice) for choice in dimension.choices)
+        return dimension.model_copy(update={"choices": list(choices), "when": when})
+    assert dimension.low is not None and dimension.high is not None
+    low, high = typed(key, dimension.low), typed(key, dimension.high)
+    if type(low) not in (int, float):
+        raise UserError(f"{where}: {key} is not a number, so give a list of choices.")
+    step = dimension.step and type(low)(dimension.step)
+    if step != dimension.step:
+        raise UserError(f"{where}: {key} is a whole number, so its step must be one.")
+    return dimension.model_copy(update={"low": low, "high": high, "step": step, "when": when})
+
+
+def _checked(config: type[ModelConfig], settings: Settings, where: str) -> Settings:
+    for key in settings:
+        if key not in config.model_fields:
+            raise UserError(f"{where}: {unknown('setting', key, config.model_fields)}")
+    try:
+        return config.model_validate(settings).model_dump()
+    except ValidationError as error:
+        given = error.errors()[0]["input"]
+        raise UserError(f"{where}: {first_problem(error)}, not {given!r}.") from None

@@ -1,0 +1,78 @@
+"""The registered models: one YAML file each in `search_spaces/`."""
+
+from importlib.resources import files
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from harness.errors import UserError, unknown
+from harness.registry.space import Dimension, Settings
+
+if TYPE_CHECKING:
+    from lightning_models.base import Recommender
+
+Kind = Literal["baseline", "paper", "ablation", "new"]
+KINDS = ("baseline", "paper", "ablation", "new")
+
+
+class Spec(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    about: str
+    source: str = Field(alias="class")
+    kind: Kind
+    """Decides its rivals on the leaderboard."""
+    ablation_of: list[str] = []
+    fixed: Settings = {}
+    """What makes this name the model it is. No flag changes these."""
+    paper: Settings = {}
+    """The settings of `--preset paper`."""
+    search: dict[str, Dimension] = {}
+
+
+def model_class(source: str) -> "type[Recommender]":
+    return resolve_name(source)
+
+
+def load_specs(space: Path | None = None) -> dict[str, Spec]:
+    """Every model by name. The file `space` replaces the `search` of the models it names."""
+    specs = {}
+    for file in files("search_spaces").iterdir():
+        if file.name.endswith(".yaml"):
+            for name, raw in _parse(file.read_bytes(), file.name).items():
+                specs[name] = _validate(raw, name, file.name)
+    if space is not None:
+        for name, raw in _parse(space.read_bytes(), str(space)).items():
+            if name not in specs:
+                raise unknown(f"model in {space}:", name, sorted(specs))
+            spec = _validate(specs[name].model_dump(by_alias=True) | raw, name, str(space))
+            if spec.model_copy(update={"search": specs[name].search}) != specs[name]:
+                raise UserError(f"{space}: only the search of {name} can be changed. Use --set.")
+            specs[name] = spec
+    return dict(sorted(specs.items(), key=lambda pair: (KINDS.index(pair[1].kind), pair[0])))
+
+
+def first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    message = problem["msg"].removeprefix("Value error, ")
+    return f"{'.'.join(map(str, problem['loc']))}: {message[0].lower()}{message[1:]}"
+
+
+def _parse(content: bytes, origin: str) -> dict[str, dict[str, Any]]:
+    try:
+        raw = yaml.safe_load(content)
+    except yaml.YAMLError as error:
+        raise UserError(f"{origin} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(raw, dict) or not all(isinstance(entry, dict) for entry in raw.values()):
+        raise UserError(f"{origin} must look like: psjnet2: {{search: {{roles: [2, 4]}}}}")
+    return {str(name): entry for name, entry in raw.items()}
+
+
+def _validate(raw: dict[str, Any], name: str, origin: str) -> Spec:
+    try:
+        return Spec.model_validate(raw)
+    except ValidationError as error:
+        raise UserError(f"{origin}: {name}.{first_problem(error)}.") from None

@@ -1,0 +1,1 @@
+"""The plan, the search, Ray and the results folder."""

@@ -1,0 +1,1 @@
+"""One fit of one model. Knows Lightning, not Ray."""

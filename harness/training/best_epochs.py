@@ -1,0 +1,52 @@
+"""Early stopping that keeps the best epoch of each domain, since domains peak far apart."""
+
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from torch import Tensor
+
+from harness.evaluation.evaluator import domain_means, evaluate
+from harness.protocols.split import Development
+from harness.training.progress import Epoch, Observer, Scores
+from lightning_models.base import Recommender
+
+PATIENCE = 5
+
+
+@dataclass
+class BestEpochs:
+    data: Development
+    observer: Observer
+    epochs: list[Epoch] = field(default_factory=list)
+    number: dict[str, int] = field(default_factory=dict)
+    weights: dict[str, dict[str, Tensor]] = field(default_factory=dict)
+    valid: Scores = field(default_factory=dict)
+    _value: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def objective(self) -> float:
+        return fmean(scores[self.data.objective] for scores in self.valid.values())
+
+    def validate(self, model: Recommender, number: int, seconds: float, loss: float | None) -> bool:
+        """Score an epoch and keep it where it is best. Returns whether training should stop."""
+        data = self.data
+        table = evaluate(model, data.valid, data.metrics, on_batch=self.observer.on_scored)
+        valid = domain_means(table)
+        values = {domain: scores[data.objective] for domain, scores in valid.items()}
+        snapshot = None
+        for domain in data.catalogue.domains:
+            # A domain too rare to have a validation case follows the others.
+            value = values.get(domain, fmean(values.values()))
+            if value > self._value.get(domain, -1):
+                snapshot = snapshot or {
+                    name: tensor.to("cpu", copy=True) for name, tensor in model.state_dict().items()
+                }
+                self._value[domain], self.number[domain] = value, number
+                self.weights[domain] = snapshot
+                if domain in valid:
+                    self.valid[domain] = valid[domain]
+        epoch = Epoch(
+            number=number, seconds=seconds, loss=loss, valid=valid, objective=self.objective
+        )
+        self.epochs.append(epoch)
+        return self.observer.on_epoch(epoch) or number - max(self.number.values()) >= PATIENCE

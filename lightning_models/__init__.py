@@ -1,0 +1,1 @@
+"""The recommenders. Nothing here imports the harness, Ray or Optuna."""

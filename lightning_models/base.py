@@ -1,0 +1,84 @@
+"""The interface between a model and the harness."""
+
+from collections.abc import Mapping
+from typing import ClassVar, Generic, Literal, TypeVar
+
+import torch
+from pydantic import BaseModel, ConfigDict, Field
+from pytorch_lightning import LightningModule
+from torch import Tensor
+from torch.utils.data import DataLoader
+
+from lightning_models.histories import Histories
+from lightning_models.log import Catalogue, Log
+
+Need = Literal["order", "time of day"]
+
+
+class ModelConfig(BaseModel):
+    """A model's settings: the one source of their defaults, ranges and descriptions."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    never_searched: ClassVar[frozenset[str]] = frozenset()
+
+
+class TrainedConfig(ModelConfig):
+    batch_size: int = Field(64, ge=1)
+    """Training examples per step."""
+    lr: float = Field(0.001, gt=0)
+    """Adam's learning rate."""
+    clip: float = Field(5.0, gt=0)
+    """Gradients are clipped by value to this size."""
+
+
+C = TypeVar("C", bound=ModelConfig)
+T = TypeVar("T", bound=TrainedConfig)
+
+
+class Recommender(LightningModule, Generic[C]):
+    """Scores every item of a domain for a batch of histories.
+
+    All that a model learns must be in its parameters and buffers, so that its `state_dict`
+    restores it.
+    """
+
+    Config: ClassVar[type[ModelConfig]] = ModelConfig
+    needs: ClassVar[frozenset[Need]] = frozenset()
+    """What the data must have for the model to run."""
+    random: ClassVar[bool] = False
+    """Whether the seed matters. A model with no randomness is confirmed once."""
+
+    def __init__(self, config: C, catalogue: Catalogue) -> None:
+        super().__init__()
+        self.config = config
+        self.catalogue = catalogue
+
+    def prepare(self, train: Log) -> None:
+        """Count, cluster or pretrain. Called once, on the CPU, before any gradient step."""
+
+    def score(self, histories: Histories, domain: int) -> Tensor:
+        """[B, items in `domain`] Higher is better."""
+        raise NotImplementedError
+
+    def restore(self, weights: Mapping[str, Tensor]) -> None:
+        """Load a `state_dict`, including buffers whose size only `prepare` knew."""
+        for name, buffer in self.named_buffers():
+            if name in weights:
+                buffer.resize_(weights[name].shape)
+        self.load_state_dict(weights)
+
+
+class TrainedRecommender(Recommender[T]):
+    """A recommender that Lightning trains by gradient: it adds `batches` and `training_step`."""
+
+    random = True
+
+    def batches(self, train: Log, max_history: int) -> DataLoader:
+        """The training batches, shuffled anew in each epoch by torch's global generator."""
+        raise NotImplementedError
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        return torch.optim.Adam(self.parameters(), lr=self.config.lr, fused=True)

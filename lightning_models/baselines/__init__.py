@@ -1,0 +1,1 @@
+"""The models that a new method has to beat."""

@@ -1,0 +1,1 @@
+"""Plain `torch.nn` parts that models share."""

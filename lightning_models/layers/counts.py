@@ -1,0 +1,26 @@
+"""Item popularity."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from lightning_models.log import Catalogue, Log
+
+
+class ItemCounts(nn.Module):
+    """How often training saw each item."""
+
+    counts: Tensor
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        super().__init__()
+        self.bounds = np.cumsum([0, *catalogue.sizes])
+        self.register_buffer("counts", torch.zeros(sum(catalogue.sizes), dtype=torch.long))
+
+    def count(self, train: Log) -> None:
+        items = self.bounds[train.domain] + train.item
+        self.counts = torch.from_numpy(np.bincount(items, minlength=len(self.counts)))
+
+    def forward(self, domain: int) -> Tensor:
+        """[items in `domain`]"""
+        return self.counts[self.bounds[domain] : self.bounds[domain + 1]]

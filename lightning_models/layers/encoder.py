@@ -1,0 +1,39 @@
+"""One domain's sequence encoder."""
+
+from typing import NamedTuple
+
+from torch import Tensor, nn
+
+from lightning_models.histories import Histories
+from lightning_models.layers.streams import Stream
+
+
+class Encoded(NamedTuple):
+    stream: Stream
+    states: Tensor
+    """[P + 1, H] The stream's state table."""
+
+
+class DomainEncoder(nn.Module):
+    """A GRU over the embeddings of one domain's items (PSJNet's Eq. 2).
+
+    `nn.GRU` applies the reset gate after the matrix product; Eq. 2 applies it before.
+    """
+
+    def __init__(self, domain: int, items: int, size: int, dropout: float) -> None:
+        super().__init__()
+        self.domain = domain
+        self.embedding = nn.Embedding(items, size)
+        self.dropout = nn.Dropout(dropout)
+        self.gru = nn.GRU(size, size)
+
+    def forward(self, histories: Histories) -> Encoded:
+        stream = Stream(histories.domain == self.domain)
+        embedded = self.embedding(histories.item[stream.row, stream.column])
+        return Encoded(stream, stream.run(self.gru, self.dropout(embedded)))
+
+
+def domain_encoders(sizes: tuple[int, ...], size: int, dropout: float) -> nn.ModuleList:
+    return nn.ModuleList(
+        DomainEncoder(domain, items, size, dropout) for domain, items in enumerate(sizes)
+    )

@@ -1,0 +1,60 @@
+"""Some of a batch's events, such as one domain's, packed so that a scan never meets padding."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+from torch.nn.utils.rnn import PackedSequence
+
+
+class Stream:
+    """The P events for which `member` [B, L] is true.
+
+    Packed order is that of `PackedSequence`: every history's first member, longest stream first,
+    then every second member, and so on. A *state table* has P + 1 rows: the zero state, then the
+    state after each event in packed order.
+    """
+
+    def __init__(self, member: Tensor) -> None:
+        self.before = F.pad(member.cumsum(1), (1, 0))
+        """[B, L + 1] Members among a history's first 0, 1, ... L events."""
+        length = self.before[:, -1]
+        running = torch.arange(int(length.max()), device=member.device) < length[:, None]  # [B, N]
+        sizes = running.sum(0)
+        rank = length.argsort(descending=True, stable=True).argsort()
+        packed = sizes.cumsum(0) - sizes + rank[:, None]
+        self.sizes: list[int] = sizes.tolist()
+        """How many histories are still running at each of the N steps."""
+        self.slot = F.pad((packed + 1) * running, (1, 0))
+        """[B, N + 1] The state table's row after 0, 1, ... N members; 0 past the stream's end."""
+        self.row, self.column = member.nonzero()[packed[running].argsort()].unbind(1)
+        """[P] Where in the batch each packed event lies."""
+
+    def count(self, cuts: Tensor) -> Tensor:
+        """[B, T] Members among the first `cuts` [B, T] events."""
+        return self.before.gather(1, cuts)
+
+    def state(self, table: Tensor, cuts: Tensor) -> Tensor:
+        """[B, T, ...] The state after the last member among the first `cuts` [B, T] events."""
+        return _rows(table, self.slot.gather(1, self.count(cuts)))
+
+    def state_at(self, table: Tensor, row: Tensor, cut: Tensor) -> Tensor:
+        """[Q, ...] The same for single places, `row` [Q] and `cut` [Q]."""
+        return _rows(table, self.slot[row, self.before[row, cut]])
+
+    def padded(self, table: Tensor) -> Tensor:
+        """[B, N + 1, ...] Each history's states, starting with the zero state."""
+        return _rows(table, self.slot)
+
+    def run(self, gru: nn.GRU, inputs: Tensor) -> Tensor:
+        """The state table of `gru` over `inputs`: [P, H], or [P, K, H] for K separate runs."""
+        zero = inputs.new_zeros(1, *inputs.shape[1:-1], gru.hidden_size)
+        if not self.sizes:
+            return zero
+        runs = inputs.shape[1:-1].numel()
+        states, _ = gru(PackedSequence(inputs.flatten(0, -2), torch.tensor(self.sizes) * runs))
+        return torch.cat([zero, states.data.view(len(inputs), *zero.shape[1:])])
+
+
+def _rows(table: Tensor, index: Tensor) -> Tensor:
+    # index_select, because its backward is far cheaper than that of table[index].
+    return table.index_select(0, index.flatten()).unflatten(0, index.shape)

@@ -1,0 +1,1 @@
+"""PSJNet (Sun et al.): parallel split-join networks for shared accounts."""

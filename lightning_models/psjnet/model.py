@@ -1,0 +1,96 @@
+"""PSJNet-I, PSJNet-II and their ablations: one network with switches."""
+
+from pydantic import Field
+from torch import Tensor, cat, nn
+
+from lightning_models.histories import Histories
+from lightning_models.layers.encoder import Encoded, domain_encoders
+from lightning_models.layers.streams import Stream
+from lightning_models.log import Catalogue
+from lightning_models.psjnet.join import Join
+from lightning_models.psjnet.split import Split, SplitByJoin
+from lightning_models.sequential import SequenceConfig, SequenceRecommender
+
+
+class PSJNetConfig(SequenceConfig):
+    roles: int = Field(4, ge=1)
+    """K, the latent roles in an account. It has no effect without a split."""
+    cross_domain: bool = True
+    """Whether the other domains contribute at all."""
+    variant: int = Field(2, ge=1, le=2)
+    """1 splits and joins at every step; 2 splits at every step and joins at the end."""
+    split: bool = True
+    """Without it, the encoder's states go straight into the transfer GRU."""
+    join: bool = True
+    """Variant 2 only. Without it, the roles' last transferred states are summed."""
+
+
+class Transfer(nn.Module):
+    """h_(A→B): what the other domains, A, say about one target domain, B."""
+
+    def __init__(self, config: PSJNetConfig) -> None:
+        super().__init__()
+        size = config.hidden_size
+        unit = SplitByJoin if config.variant == 1 else Split
+        self.split = unit(size, config.roles) if config.split else None
+        self.gru = nn.GRU(size, size)
+        self.join = Join(size) if config.variant == 2 and config.join else None
+
+    def forward(self, stream: Stream, source: Tensor, own: Encoded, cuts: Tensor) -> Tensor:
+        """[B, T, H] from A's stream and states h_Ai [P, H], and B's encoding."""
+        if self.split is not None and stream.sizes:
+            target = own.stream.state_at(own.states, stream.row, stream.column)  # h_Bj
+            per_role = self.split(source, target, stream.sizes)
+        else:
+            per_role = source[:, None]
+        transferred = stream.run(self.gru, per_role)  # Eq. 7 and 11: [P + 1, K or 1, H]
+        if self.join is None:
+            return stream.state(transferred, cuts).sum(2)
+        return self.join(
+            stream.padded(transferred),
+            own.stream.padded(own.states),
+            stream.count(cuts),
+            own.stream.count(cuts),
+        )
+
+
+class PSJNet(SequenceRecommender[PSJNetConfig]):
+    Config = PSJNetConfig
+
+    def __init__(self, config: PSJNetConfig, catalogue: Catalogue) -> None:
+        size = config.hidden_size
+        super().__init__(config, catalogue, width=2 * size if config.cross_domain else size)
+        self.encoders = domain_encoders(catalogue.sizes, size, config.dropout)
+        self.transfers = nn.ModuleList(
+            Transfer(config) for _ in catalogue.domains if config.cross_domain
+        )
+        self.initialise()
+
+    def represent(self, histories: Histories, cuts: dict[int, Tensor]) -> dict[int, Tensor]:
+        encoded: list[Encoded] = [encoder(histories) for encoder in self.encoders]
+        summaries = {}
+        for domain, cut in cuts.items():
+            own = encoded[domain]
+            summary = own.stream.state(own.states, cut)  # h_B
+            if self.config.cross_domain:
+                stream, source = _other_domains(histories, encoded, domain)
+                summary = cat([summary, self.transfers[domain](stream, source, own, cut)], -1)
+            summaries[domain] = summary  # the input of Eq. 15
+        return summaries
+
+
+def _other_domains(
+    histories: Histories, encoded: list[Encoded], domain: int
+) -> tuple[Stream, Tensor]:
+    """The events outside `domain`, in order, each with its own domain's encoder state [P, H]."""
+    if len(encoded) == 2:
+        other = encoded[1 - domain]
+        return other.stream, other.states[1:]
+    stream = Stream((histories.domain >= 0) & (histories.domain != domain))
+    origin = histories.domain[stream.row, stream.column, None]
+    source = encoded[domain].states.new_zeros(len(origin), encoded[domain].states.shape[1])
+    for index, other in enumerate(encoded):
+        if index != domain:
+            state = other.stream.state_at(other.states, stream.row, stream.column + 1)
+            source = state.where(origin == index, source)
+    return stream, source

@@ -1,0 +1,78 @@
+"""The split units: from a source domain's mixed states to what each role contributes.
+
+A is the source domain and B the target. Tensors are in a `Stream`'s packed order, with P events,
+K roles and hidden size H.
+"""
+
+import torch
+from torch import Tensor, nn
+
+
+class RoleUnit(nn.Module):
+    """The gate (Eq. 4) and candidate (Eq. 5) that both variants use."""
+
+    def __init__(self, size: int, roles: int) -> None:
+        super().__init__()
+        self.roles = nn.Parameter(torch.empty(roles, size))  # emb(r_k)
+        self.gate_source = nn.Linear(size, size)  # W_fA, b_f
+        self.gate_target = nn.Linear(size, size, bias=False)  # W_fB
+        self.gate_state = nn.Linear(size, size, bias=False)  # U_f
+        self.gate_role = nn.Linear(size, size, bias=False)  # V_f
+        self.candidate_source = nn.Linear(size, size)  # W_h, b_h
+        self.candidate_state = nn.Linear(size, size, bias=False)  # U_h
+        self.candidate_role = nn.Linear(size, size, bias=False)  # V_h
+
+    def fixed_terms(self, source: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+        """[P, K, H] twice: the terms of Eq. 4 and 5 that do not depend on the previous state."""
+        gate = self.gate_source(source) + self.gate_target(target)
+        return (
+            gate[:, None] + self.gate_role(self.roles),
+            self.candidate_source(source)[:, None] + self.candidate_role(self.roles),
+        )
+
+
+class SplitByJoin(RoleUnit):
+    """PSJNet-I: the roles share one state, the mean of their updates."""
+
+    def forward(self, source: Tensor, target: Tensor, sizes: list[int]) -> Tensor:
+        """[P, 1, H] from h_Ai [P, H] and h_Bj [P, H]."""
+        gates, candidates = self.fixed_terms(source, target)
+        state = source.new_zeros(sizes[0], 1, source.shape[1])
+        states = []
+        for gate, candidate in zip(gates.split(sizes), candidates.split(sizes), strict=True):
+            state = state[: len(gate)]
+            role_gate = torch.sigmoid(gate + self.gate_state(state))  # Eq. 4
+            candidate = torch.tanh(candidate + self.candidate_state(state))  # Eq. 5
+            per_role = state + role_gate * (candidate - state)  # Eq. 3
+            state = per_role.mean(1, keepdim=True)  # Eq. 6
+            states.append(state)
+        return torch.cat(states)
+
+
+class Split(RoleUnit):
+    """PSJNet-II: each role keeps its own state, and the roles compete for each event."""
+
+    def __init__(self, size: int, roles: int) -> None:
+        super().__init__(size, roles)
+        self.none_source = nn.Linear(size, size)
+        self.none_target = nn.Linear(size, size, bias=False)
+        self.none_state = nn.Linear(size, size, bias=False)
+
+    def forward(self, source: Tensor, target: Tensor, sizes: list[int]) -> Tensor:
+        """[P, K, H] from h_Ai [P, H] and h_Bj [P, H]."""
+        gates, candidates = self.fixed_terms(source, target)
+        nones = (self.none_source(source) + self.none_target(target))[:, None]
+        state = source.new_zeros(sizes[0], *self.roles.shape)
+        states = []
+        for gate, candidate, none in zip(
+            gates.split(sizes), candidates.split(sizes), nones.split(sizes), strict=True
+        ):
+            state = state[: len(gate)]
+            role_gate = torch.sigmoid(gate + self.gate_state(state))  # Eq. 4
+            candidate = torch.tanh(candidate + self.candidate_state(state))  # Eq. 5
+            none_gate = torch.sigmoid(none + self.none_state(state.mean(1, keepdim=True)))  # Eq. 9
+            # Eq. 10. The floor only matters if every gate underflows, which would give 0 / 0.
+            total = (role_gate.sum(1, keepdim=True) + none_gate).clamp_min(1e-12)
+            state = (role_gate * candidate + none_gate * state) / total  # Eq. 8
+            states.append(state)
+        return torch.cat(states)

@@ -1,0 +1,75 @@
+"""What next-item networks share: their targets, output layer and loss."""
+
+from typing import Any, ClassVar, Literal, TypeVar, cast
+
+from pydantic import Field
+from torch import Tensor, nn
+from torch.nn import functional as F
+from torch.utils.data import DataLoader, Dataset
+
+from lightning_models.base import TrainedConfig, TrainedRecommender
+from lightning_models.histories import Histories
+from lightning_models.log import Catalogue, Log
+from lightning_models.windows import Batch, Windows
+
+
+class SequenceConfig(TrainedConfig):
+    hidden_size: int = Field(90, ge=1)
+    """Size of the item embeddings and of every hidden state."""
+    dropout: float = Field(0.2, ge=0, lt=1)
+    """Share of units dropped from the item embeddings and from the output layer's input."""
+    targets: Literal["all", "last"] = "all"
+    """Train on every event, or on each sequence's last event in each domain."""
+
+    never_searched: ClassVar[frozenset[str]] = frozenset({"targets"})
+
+
+S = TypeVar("S", bound=SequenceConfig)
+
+
+class SequenceRecommender(TrainedRecommender[S]):
+    """A network that sums up a history as one vector per domain. Subclasses write `represent`."""
+
+    needs = frozenset({"order"})
+
+    def __init__(self, config: S, catalogue: Catalogue, width: int) -> None:
+        super().__init__(config, catalogue)
+        self.dropout = nn.Dropout(config.dropout)
+        self.outputs = nn.ModuleList(nn.Linear(width, size) for size in catalogue.sizes)
+
+    def represent(self, histories: Histories, cuts: dict[int, Tensor]) -> dict[int, Tensor]:
+        """For each domain in `cuts`, [B, T] to [B, T, width].
+
+        Entry (b, t) may depend only on the first `cuts[domain][b, t]` events of history b.
+        """
+        raise NotImplementedError
+
+    def loss(self, summary: Tensor, target: Tensor, domain: int) -> Tensor:
+        """The loss summed over Q targets of one domain, from [Q, width] and [Q]."""
+        return F.cross_entropy(self.outputs[domain](summary), target, reduction="sum")
+
+    def batches(self, train: Log, max_history: int) -> DataLoader:
+        windows = Windows(train, self.config.targets, max_history)
+        numbers = cast(Dataset, range(len(windows)))
+        return DataLoader(numbers, self.config.batch_size, shuffle=True, collate_fn=windows.batch)
+
+    def training_step(self, batch: Batch, *_: Any) -> Tensor:
+        """PSJNet's Eq. 16 and 17: summed over positions and domains, averaged over sequences."""
+        total = batch.histories.item.new_zeros((), dtype=next(self.parameters()).dtype)
+        for domain, summary in self.represent(batch.histories, batch.cuts).items():
+            target = batch.items[domain]
+            real = target >= 0
+            total = total + self.loss(self.dropout(summary[real]), target[real], domain)
+        return total / len(batch.histories.item)
+
+    def score(self, histories: Histories, domain: int) -> Tensor:
+        summary = self.represent(histories, {domain: histories.length[:, None]})[domain]
+        return self.outputs[domain](summary[:, 0])
+
+    def initialise(self) -> None:
+        """Xavier for every matrix, zero for every bias."""
+        for parameter in self.parameters():
+            if parameter.dim() > 1:
+                nn.init.xavier_uniform_(parameter)
+            else:
+                nn.init.zeros_(parameter)

@@ -1,0 +1,4 @@
+ngram:
+  about: What followed the last 3, 2 or 1 items in training, then pop
+  class: lightning_models.baselines.ngram:NGram
+  kind: baseline

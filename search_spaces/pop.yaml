@@ -1,0 +1,4 @@
+pop:
+  about: The items with the most training events
+  class: lightning_models.baselines.pop:Pop
+  kind: baseline
