@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from harness.registry.space import Dimension, Settings, grid
+from harness.registry.space import Dimension, Settings, grid, show_all
 from harness.registry.specs import Kind
 
 MAX_GRID = 256
@@ -24,6 +24,17 @@ class Entry(BaseModel):
     search: dict[str, Dimension]
     code: str
     """A hash of the model's code."""
+    max_epochs: int
+    """0 for a model that is not trained by gradient."""
+
+    def fingerprint(self) -> dict[str, str]:
+        """All that its results depend on, the data apart, by the name that a user knows it by."""
+        return {
+            "code": f"{self.source} {self.code}",
+            "search space": "; ".join(f"{key}: {d}" for key, d in self.search.items()) or "none",
+            "setting": show_all(self.base, "; "),
+            "--max-epochs": str(self.max_epochs),
+        }
 
     def grid(self) -> list[Settings] | None:
         return grid(self.search, self.base, MAX_GRID)

@@ -18,6 +18,7 @@ def resolve(
     assignments: Sequence[str] = (),
     preset: str | None = None,
     space: Path | None = None,
+    max_epochs: int = 50,
 ) -> dict[str, Entry]:
     """`names` defaults to every model. An assignment is `[MODEL.]KEY=VALUE`."""
     if preset not in (None, "paper"):
@@ -30,7 +31,10 @@ def resolve(
             raise unknown("model", name, specs)
     chosen = {name: specs[name] for name in names or specs}
     pins = _distribute(assignments, chosen)
-    return {name: _entry(name, spec, pins[name], preset) for name, spec in chosen.items()}
+    return {
+        name: make_entry(name, spec, pins[name], preset, max_epochs)
+        for name, spec in chosen.items()
+    }
 
 
 def _distribute(assignments: Sequence[str], specs: dict[str, Spec]) -> dict[str, Settings]:
@@ -60,8 +64,9 @@ def _distribute(assignments: Sequence[str], specs: dict[str, Spec]) -> dict[str,
     return pins
 
 
-def _entry(name: str, spec: Spec, pins: Settings, preset: str | None) -> Entry:
+def make_entry(name: str, spec: Spec, pins: Settings, preset: str | None, max_epochs: int) -> Entry:
     model = model_class(spec.source)
+    trained = issubclass(model, TrainedRecommender)
     settings = (spec.paper if preset else {}) | spec.fixed | pins
     base = _checked(model.Config, settings, f"Bad setting of {name}")
     search: dict[str, Dimension] = {}
@@ -80,13 +85,14 @@ def _entry(name: str, spec: Spec, pins: Settings, preset: str | None) -> Entry:
         source=spec.source,
         kind=spec.kind,
         ablation_of=spec.ablation_of,
-        trained=issubclass(model, TrainedRecommender),
+        trained=trained,
         random=model.random,
         needs=sorted(model.needs),
         base=base,
         pinned={key: base[key] for key in pins},
         search=search,
         code=code_hash(model),
+        max_epochs=max_epochs if trained else 0,
     )
 
 

@@ -66,10 +66,12 @@ class Dimension(BaseModel):
         return self.low <= value <= self.high and on_step
 
     def __str__(self) -> str:
+        when = " and ".join(f"{key}={'/'.join(map(show, v))}" for key, v in self.when.items())
+        when = when and f" if {when}"
         if self.choices is not None:
-            return " | ".join(map(show, self.choices))
+            return "/".join(map(show, self.choices)) + when
         step = f" by {self.step}" if self.step else ""
-        return f"{self.low} to {self.high}{step}{' (log)' if self.log else ''}"
+        return f"{self.low} to {self.high}{step}{' (log)' if self.log else ''}{when}"
 
 
 def grid(search: Mapping[str, Dimension], base: Settings, limit: int) -> list[Settings] | None:
@@ -94,6 +96,10 @@ def grid(search: Mapping[str, Dimension], base: Settings, limit: int) -> list[Se
 def show(value: Value) -> str:
     """A value as `--set` takes it."""
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def show_all(settings: Mapping[str, Value], separator: str = " ") -> str:
+    return separator.join(f"{key}={show(value)}" for key, value in settings.items())
 
 
 def _listed(value: Any) -> list[Any]:

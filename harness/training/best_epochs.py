@@ -49,4 +49,5 @@ class BestEpochs:
             number=number, seconds=seconds, loss=loss, valid=valid, objective=self.objective
         )
         self.epochs.append(epoch)
-        return self.observer.on_epoch(epoch) or number - max(self.number.values()) >= PATIENCE
+        self.observer.on_epoch(epoch)
+        return number - max(self.number.values()) >= PATIENCE

@@ -15,6 +15,7 @@ from pytorch_lightning.plugins.environments import LightningEnvironment
 from harness.evaluation.evaluator import NotANumberError, evaluate
 from harness.protocols.split import Cases, Development
 from harness.training.best_epochs import BestEpochs
+from harness.training.devices import choose_device
 from harness.training.progress import Observer
 from lightning_models.base import ModelConfig, Recommender, TrainedRecommender
 
@@ -48,10 +49,7 @@ def fit(
     device: torch.device | None = None,
     observer: Observer | None = None,
 ) -> Fit:
-    """By default a trained model takes the GPU, where there is one."""
-    if device is None:
-        gpu = issubclass(model_class, TrainedRecommender) and torch.cuda.is_available()
-        device = torch.device("cuda" if gpu else "cpu")
+    device = device or choose_device(None, issubclass(model_class, TrainedRecommender))
     pl.seed_everything(seed, verbose=False)
     best = BestEpochs(data, observer or Observer())
     began = time.perf_counter()

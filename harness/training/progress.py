@@ -26,6 +26,5 @@ class Observer:
     def on_scored(self) -> None:
         """A batch of cases has been ranked."""
 
-    def on_epoch(self, epoch: Epoch) -> bool:
-        """An epoch has been validated. Return True to stop training."""
-        return False
+    def on_epoch(self, epoch: Epoch) -> None:
+        """An epoch has been validated."""

@@ -36,7 +36,9 @@ class Followers(nn.Module):
         for name in ("keys", "bounds", "item", "score"):
             self.register_buffer(name, torch.zeros(0, dtype=torch.long))
 
-    def count(self, key: Ints, item: Ints, lower: Ints, items: int, floor: int) -> tuple[Ints, Ints]:
+    def count(
+        self, key: Ints, item: Ints, lower: Ints, items: int, floor: int
+    ) -> tuple[Ints, Ints]:
         """Tabulate events. Equal counts are ordered by `lower`, their score one level down.
 
         Returns each event's context index and score.

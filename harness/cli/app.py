@@ -1,0 +1,40 @@
+"""The `harness` command."""
+
+import sys
+
+import typer
+
+from harness.cli import data, leaderboard, models, sweep, train
+from harness.errors import UserError
+
+app = typer.Typer(
+    help="Benchmark cross-domain and shared-account recommenders.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(sweep.sweep)
+app.command()(train.train)
+app.command()(leaderboard.leaderboard)
+app.command()(models.models)
+app.add_typer(data.app, name="data")
+
+
+def main() -> None:
+    try:
+        status = app(prog_name="harness", standalone_mode=False)
+    except UserError as error:
+        status = _refuse(str(error))
+    except typer.TyperException as error:
+        message = error.format_message()
+        status = _refuse(f"{message} See --help.") if message else 2
+    except OSError as error:
+        if error.filename is None:
+            raise
+        status = _refuse(f"{error.filename}: {error.strerror}. Check the path and its disk.")
+    sys.exit(status)
+
+
+def _refuse(message: str) -> int:
+    print(f"Error: {message}", file=sys.stderr)
+    return 2

@@ -1,0 +1,57 @@
+"""What a sweep is about to do."""
+
+from harness.cli.console import notes, results
+from harness.registry.space import show_all
+from harness.report.captions import count
+from harness.report.tables import TextTable
+from harness.report.terminal import rich_table
+from harness.sweep.plan import Plan
+from harness.sweep.resume import merge
+from harness.sweep.standing import Standing
+
+
+def show_plan(plan: Plan, in_full: bool) -> None:
+    """In full it is a dry run's result; otherwise a few notes."""
+    manifest, discard = merge(plan)
+    standings = [
+        Standing(manifest, *key) if standing.model in discard else standing
+        for key, standing in plan.folder.standings(manifest).items()
+        if standing.model in plan.manifest.models
+    ]
+    fits = sum(s.trial_budget + s.seed_budget for s in standings)
+    done = sum(len(s.trials) + len(s.runs) for s in standings)
+    lines = [
+        f"{manifest.dataset}, {manifest.data.protocol} protocol, into {plan.folder.path}: "
+        f"{count(len(plan.manifest.models), 'model')}, {count(fits, 'fit')}"
+        + (f", {done:,} already done" if done else ""),
+        *manifest.notes,
+    ]
+    for task in manifest.tasks.values():
+        lines += filter(None, [task.audit.leak, *task.notes])
+    if manifest.preset:
+        lines.append(f"--preset {manifest.preset} runs no search, whatever --trials is.")
+    if (manifest.trials, manifest.seeds) != (plan.manifest.trials, plan.manifest.seeds):
+        lines.append(
+            f"Using --trials {manifest.trials} --seeds {manifest.seeds}: "
+            "a model in this folder has had as many, and budgets stay equal."
+        )
+    if others := [name for name in manifest.models if name not in plan.manifest.models]:
+        lines.append(f"The folder's results for {', '.join(others)} stay as they are.")
+    lines += [f"{name} cannot run: {reason}." for name, reason in manifest.skipped.items()]
+    console = results() if in_full else notes()
+    console.print("\n".join(lines), soft_wrap=True)
+    if in_full:
+        header = ["model", "trials", "seeds", "epochs", "searched", "set"]
+        console.print("", rich_table(TextTable("", header, [_row(s) for s in standings])))
+
+
+def _row(standing: Standing) -> list[str]:
+    entry = standing.entry
+    return [
+        standing.model,
+        str(standing.trial_budget),
+        str(standing.seed_budget),
+        str(entry.max_epochs or "-"),
+        "\n".join(f"{key}: {dimension}" for key, dimension in entry.search.items()) or "-",
+        show_all({k: v for k, v in entry.base.items() if k not in entry.search}) or "-",
+    ]

@@ -1,0 +1,1 @@
+"""Where a sweep runs: an embedded Ray, a running one, or a launched cluster."""

@@ -1,0 +1,40 @@
+"""A Ray of the sweep's own, which listens on loopback and contacts nothing."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from unittest.mock import patch
+
+LOOPBACK_ONLY = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    # Despite its name, this makes the node's address 127.0.0.1 on Linux too.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+}
+
+
+@contextmanager
+def loopback_only() -> Iterator[None]:
+    """A Ray started in this block stays on this machine."""
+    import ray._private.node
+    import ray._private.ray_constants
+
+    with (
+        patch.dict(os.environ, LOOPBACK_ONLY),
+        patch.object(ray._private.ray_constants, "ENABLE_RAY_CLUSTER", False),
+        # The API server asks the cloud metadata addresses where it is, even with the dashboard and
+        # usage statistics off. No public option stops it, so pyproject.toml bounds Ray's version.
+        patch.object(ray._private.node.Node, "start_api_server"),
+    ):
+        yield
+
+
+@contextmanager
+def embedded_ray() -> Iterator[None]:
+    import ray
+
+    with loopback_only():
+        try:
+            ray.init(address="local", include_dashboard=False)
+            yield
+        finally:
+            ray.shutdown()

@@ -1,0 +1,81 @@
+"""The words around the tables, the same in every format."""
+
+from harness.registry.space import show_all
+from harness.report.leaderboard import Leaderboard
+from harness.report.rivals import doubt
+from harness.sweep.standing import Standing
+
+
+def title(board: Leaderboard) -> str:
+    manifest = board.manifest
+    search = (
+        f"{manifest.preset} preset, no search"
+        if manifest.preset
+        else f"{count(manifest.trials, 'trial')} per model"
+    )
+    return (
+        f"{manifest.dataset}, {manifest.data.protocol} protocol: "
+        f"{search}, {count(manifest.seeds, 'seed')}"
+    )
+
+
+def warnings(board: Leaderboard) -> list[str]:
+    """What must be read before any number, so it goes above the tables."""
+    lines = []
+    if unfinished := [standing for standing in board.standings if not standing.finished]:
+        lines.append(f"UNFINISHED: {'; '.join(map(_left, unfinished))}.")
+    lines += [task.audit.leak for task in board.manifest.tasks.values() if task.audit.leak]
+    lines += board.manifest.notes
+    for standing in board.failed:
+        what = "seed" if standing.runs else "trial"
+        cause = list(standing.failures.values())[-1]
+        lines.append(f"{standing.model} has no result: every {what} failed. {cause}")
+    return lines
+
+
+def notes(board: Leaderboard) -> list[str]:
+    manifest = board.manifest
+    rival = board.reference or "every rival"
+    lines = [
+        "Test scores in percent, averaged over seeds. Intervals and t-tests allow for both "
+        f"accounts and seeds. † beats {rival}, with Holm-corrected p below 0.05."
+        + ("" if board.reference else " 'vs' is the rival that the model does worst against.")
+    ]
+    doubts: dict[str, list[str]] = {}
+    for standing in board.standings:
+        if reason := doubt(standing):
+            doubts.setdefault(reason, []).append(standing.model)
+    for reason, names in doubts.items():
+        subject = "it" if len(names) == 1 else "each"
+        lines.append(f"No dagger for or against {', '.join(names)}: {subject} {reason}.")
+    lines += [
+        f"{standing.model}: {', '.join(standing.failures)} failed; `harness status` says why."
+        for standing in board.standings
+        if standing.failures and standing.scored_runs
+    ]
+    lines += [f"{name} has no row: {reason}." for name, reason in manifest.skipped.items()]
+    limits: dict[str, list[str]] = {}
+    for name, entry in manifest.models.items():
+        terms = [f"at most {count(entry.max_epochs, 'epoch')}"] if entry.trained else []
+        if terms := terms + ([show_all(entry.pinned)] if entry.pinned else []):
+            limits.setdefault(", ".join(terms), []).append(name)
+    lines += [f"{', '.join(names)}: {terms}." for terms, names in limits.items()]
+    for task in manifest.tasks.values():
+        total = task.audit.total
+        lines += task.notes
+        lines.append(
+            f"Of {total.cases:,} test cases, {total.repeat_target / total.cases:.1%} ask for a "
+            f"repeat, {total.unseen_target / total.cases:.1%} for an item that training never "
+            f"saw, and {total.no_other_domain / total.cases:.1%} have no event of another domain."
+        )
+    return lines
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _left(standing: Standing) -> str:
+    if not standing.searched:
+        return f"{standing.model} has {len(standing.trials)} of {standing.trial_budget} trials"
+    return f"{standing.model} has {len(standing.runs)} of {standing.seed_budget} seeds"

@@ -1,0 +1,32 @@
+"""Who is tested against whom, and when a test may not earn a dagger."""
+
+from collections.abc import Mapping
+
+from harness.registry.entry import Entry
+from harness.sweep.standing import Standing
+
+
+def rivals(name: str, models: Mapping[str, Entry], reference: str | None) -> list[str]:
+    entry = models[name]
+    if reference is not None:
+        names = [reference]
+    elif entry.kind == "ablation":
+        names = entry.ablation_of
+    elif entry.kind == "new":
+        names = [other for other in models if models[other].kind != "new"]
+    else:
+        names = [other for other in models if models[other].kind == "baseline"]
+    return [other for other in names if other != name and other in models]
+
+
+def doubt(standing: Standing) -> str | None:
+    """Why no comparison with this model can be trusted, if so."""
+    if not standing.finished:
+        return "is unfinished"
+    if not standing.scored_runs:
+        return "has no result"
+    if len(standing.scored_runs) < len(standing.runs):
+        return "has a failed seed"
+    if standing.entry.random and len(standing.runs) < 2:
+        return "has one seed, so its luck is unknown"
+    return None

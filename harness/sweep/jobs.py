@@ -1,0 +1,75 @@
+"""The work that the driver hands to a worker, and what the worker sends back."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from harness.registry.space import Settings
+from harness.sweep.standing import Key
+from harness.training.progress import Epoch, Scores
+
+
+@dataclass(frozen=True)
+class Job:
+    key: Key
+    stage: Literal["trial", "seed"]
+    """A search trial, or one seed of the confirmation."""
+    number: int
+    source: str
+    config: Settings
+    max_epochs: int
+    """0 for a model that is not trained by gradient."""
+    attempt: int = 1
+    alone: bool = False
+    """It ran out of memory on a shared GPU, so it needs a whole one."""
+
+    @property
+    def seed(self) -> int:
+        return self.number if self.stage == "seed" else 0
+
+    def __str__(self) -> str:
+        task, model = self.key
+        return f"{model if task == 'all' else f'{task}/{model}'} {self.stage} {self.number}"
+
+
+@dataclass(frozen=True)
+class Alive:
+    """Sent at the start, then every few seconds while the job makes progress."""
+
+    epochs: float
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Validated:
+    epoch: Epoch
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Done:
+    seconds: float
+    objective: float
+    epochs: list[Epoch]
+    best_epoch: dict[str, int]
+    valid: Scores
+    files: dict[str, bytes] = field(default_factory=dict)
+    """A confirmed run's files. They travel through Ray, so nodes need no shared disk."""
+
+
+@dataclass(frozen=True)
+class Failed:
+    """The model is at fault, so another attempt would fail too."""
+
+    cause: str
+    traceback: str = ""
+
+
+@dataclass(frozen=True)
+class Lost:
+    """The worker is at fault, so the job is tried again."""
+
+    cause: str
+    alone: bool = False
+
+
+Message = Alive | Validated | Done | Failed | Lost

@@ -1,0 +1,54 @@
+"""`sweep.json`: what a sweep was asked to do, on what, and where."""
+
+from pydantic import BaseModel
+
+from harness.protocols.audit import Audit
+from harness.protocols.options import DataOptions
+from harness.registry.entry import Entry
+
+FORMAT = 1
+
+
+class Task(BaseModel):
+    """One split of the data. Each model is searched and confirmed on each task."""
+
+    digest: str
+    metrics: list[str]
+    objective: str
+    audit: Audit
+    notes: list[str]
+
+
+class Environment(BaseModel):
+    """Where a part of the sweep ran."""
+
+    started: str
+    commit: str | None
+    versions: dict[str, str]
+    hardware: str
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    dataset: str
+    release: str | None
+    notes: list[str]
+    data: DataOptions
+    preset: str | None
+    trials: int
+    seeds: int
+    tasks: dict[str, Task]
+    models: dict[str, Entry]
+    skipped: dict[str, str] = {}
+    """Models that cannot run on this data, with the reason."""
+    redoing: list[str] = []
+    """Models whose `--redo` is under way, so that repeating the command resumes it."""
+    where: str | None = None
+    environments: list[Environment] = []
+
+    def trial_budget(self, model: str) -> int:
+        points = self.models[model].grid()
+        return self.trials if points is None else min(self.trials, len(points))
+
+    def seed_budget(self, model: str) -> int:
+        return self.seeds if self.models[model].random else 1

@@ -1,0 +1,74 @@
+"""From a request to a plan, with every mistake found before Ray starts."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.data.events import Dataset
+from harness.errors import UserError, unknown
+from harness.protocols.audit import audit
+from harness.protocols.named import make_split
+from harness.protocols.options import DataOptions
+from harness.protocols.split import Split
+from harness.registry.entry import Entry
+from harness.sweep.folder import ResultsFolder
+from harness.sweep.manifest import Manifest, Task
+
+
+@dataclass(frozen=True)
+class Plan:
+    manifest: Manifest
+    """As asked for, before it is merged with what the folder holds."""
+    splits: dict[str, Split]
+    """By task."""
+    folder: ResultsFolder
+    redo: tuple[str, ...] = ()
+
+
+def plan_sweep(
+    dataset: Dataset,
+    models: dict[str, Entry],
+    data: DataOptions | None = None,
+    *,
+    trials: int = 30,
+    seeds: int = 5,
+    preset: str | None = None,
+    redo: tuple[str, ...] = (),
+    out: Path | None = None,
+) -> Plan:
+    """`models` comes from `registry.resolve`, given the same `preset`."""
+    for name in redo:
+        if name not in models:
+            raise unknown("model to --redo:", name, models)
+    split = make_split(dataset, (data or DataOptions()).under(preset))
+    development = split.development
+    skipped = {
+        name: f"it needs {' and '.join(sorted(missing))}, which the data lacks"
+        for name, entry in models.items()
+        if (missing := set(entry.needs) - split.offers)
+    }
+    if len(skipped) == len(models):
+        reasons = "; ".join(f"{name}: {reason}" for name, reason in skipped.items())
+        raise UserError(f"No model can run ({reasons}). Choose other --models.")
+    task = Task(
+        digest=split.digest(),
+        metrics=list(development.metrics),
+        objective=development.objective,
+        audit=audit(split),
+        notes=list(split.notes),
+    )
+    manifest = Manifest(
+        dataset=dataset.name,
+        release=dataset.release,
+        notes=list(dataset.notes),
+        data=split.options,
+        preset=preset,
+        trials=0 if preset else trials,
+        seeds=seeds,
+        tasks={"all": task},
+        models={name: entry for name, entry in models.items() if name not in skipped},
+        skipped=skipped,
+    )
+    name = re.sub(r"[^\w.-]+", "-", dataset.name).strip(".-") or "data"
+    folder = ResultsFolder(out or Path("results", f"{name}-{split.options.protocol}"))
+    return Plan(manifest, {"all": split}, folder, redo)

@@ -1,0 +1,80 @@
+"""Merging a plan with the sweep that its folder already holds."""
+
+from harness.errors import UserError
+from harness.sweep.manifest import Manifest
+from harness.sweep.plan import Plan
+
+
+def merge(plan: Plan) -> tuple[Manifest, list[str]]:
+    """The folder's manifest under this plan, and the models whose results must be set aside.
+
+    Writes nothing. Refuses whatever would mix results that do not compare.
+    """
+    asked, stored = plan.manifest, plan.folder.stored_manifest()
+    if stored is None:
+        return asked.model_copy(deep=True), []
+    if differences := _data_differences(stored, asked):
+        raise UserError(
+            f"{plan.folder.path} holds another sweep: {'; '.join(differences)}. "
+            "Repeat its flags to resume it, or choose another --out."
+        )
+
+    standings = plan.folder.standings(stored).values()
+    begun = {s.model for s in standings if s.trials or s.stored_runs}
+    discard, refused = [], {}
+    for name in (name for name in asked.models if name in stored.models):
+        changes = _changes(stored.models[name].fingerprint(), asked.models[name].fingerprint())
+        if changes and name in begun and name not in plan.redo:
+            refused[name] = changes
+        elif changes or (name in plan.redo and name not in stored.redoing):
+            discard.append(name)
+    if refused:
+        name, changes = next(iter(refused.items()))
+        others = f" (and of {', '.join(list(refused)[1:])})" if len(refused) > 1 else ""
+        raise UserError(
+            f"{plan.folder.path} holds results of another version of {name}{others}: "
+            f"{'; '.join(changes)}. Pass --redo {','.join(refused)} to set those results aside, "
+            "or choose another --out."
+        )
+
+    # Budgets never drop below what a model has had, or the others would get less than it did.
+    kept = [s for s in standings if s.model not in discard]
+    trials = max([asked.trials, *(trial.number + 1 for s in kept for trial in s.trials)])
+    seeds = max([asked.seeds, *(seed for s in kept for seed in s.stored_runs)])
+    update = {
+        "trials": trials,
+        "seeds": seeds,
+        "models": {n: e for n, e in stored.models.items() if n in begun} | asked.models,
+        "skipped": stored.skipped | asked.skipped,
+        "redoing": list(plan.redo),
+        "where": stored.where,
+        "environments": stored.environments,
+    }
+    return asked.model_copy(update=update, deep=True), discard
+
+
+def _data_differences(stored: Manifest, asked: Manifest) -> list[str]:
+    def flags(manifest: Manifest) -> dict[str, str]:
+        values = manifest.data.model_dump() | {"preset": manifest.preset or "none"}
+        return {f"--{key.replace('_', '-')}": str(value) for key, value in values.items()}
+
+    def digests(manifest: Manifest) -> dict[str, str]:
+        return {name: task.digest for name, task in manifest.tasks.items()}
+
+    differences = _changes(flags(stored), flags(asked))
+    if not differences and digests(stored) != digests(asked):
+        return [f"its data ({stored.dataset}) has other events than {asked.dataset} has now"]
+    return differences
+
+
+def _changes(before: dict[str, str], now: dict[str, str]) -> list[str]:
+    changes = []
+    for key in (key for key in now if before[key] != now[key]):
+        if key == "code":
+            changes.append("its code has changed")
+            continue
+        old, new = before[key].split("; "), now[key].split("; ")
+        was = ", ".join(part for part in old if part not in new) or "without that"
+        is_now = ", ".join(part for part in new if part not in old) or "without it"
+        changes.append(f"{key} was {was}, now {is_now}")
+    return changes

@@ -1,0 +1,109 @@
+"""How far one model has come on one task."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import BaseModel
+
+from harness.registry.entry import Entry
+from harness.registry.space import Settings
+from harness.sweep.manifest import Manifest
+from harness.training.progress import Epoch, Scores
+
+Key = tuple[str, str]
+"""Task and model."""
+
+
+class TrialRecord(BaseModel):
+    """A row of `trials.csv`."""
+
+    task: str
+    model: str
+    number: int
+    state: Literal["complete", "pruned", "failed"]
+    value: float | None
+    epochs: int
+    seconds: float
+    params: Settings
+    cause: str | None = None
+
+
+class RunRecord(BaseModel):
+    """`run.json`: one seed of a confirmed config."""
+
+    seed: int
+    config: Settings
+    seconds: float
+    cause: str | None = None
+    """Why it failed, if it did."""
+    best_epoch: dict[str, int] = {}
+    valid: Scores = {}
+    epochs: list[Epoch] = []
+
+
+@dataclass
+class Standing:
+    manifest: Manifest
+    task: str
+    model: str
+    trials: list[TrialRecord] = field(default_factory=list)
+    stored_runs: dict[int, RunRecord] = field(default_factory=dict)
+
+    @property
+    def entry(self) -> Entry:
+        return self.manifest.models[self.model]
+
+    @property
+    def trial_budget(self) -> int:
+        return self.manifest.trial_budget(self.model)
+
+    @property
+    def seed_budget(self) -> int:
+        return self.manifest.seed_budget(self.model)
+
+    @property
+    def searched(self) -> bool:
+        return len(self.trials) >= self.trial_budget
+
+    @property
+    def best(self) -> TrialRecord | None:
+        complete = [trial for trial in self.trials if trial.state == "complete"]
+        return max(complete, key=lambda trial: (trial.value, -trial.number), default=None)
+
+    @property
+    def config(self) -> Settings | None:
+        """The config to confirm; None during the search, or if every trial failed."""
+        if not self.trial_budget:
+            return self.entry.base
+        return self.entry.base | self.best.params if self.searched and self.best else None
+
+    @property
+    def stale(self) -> bool:
+        """Whether a longer search has found a better config than the stored runs had."""
+        return self.searched and any(run.config != self.config for run in self.stored_runs.values())
+
+    @property
+    def runs(self) -> dict[int, RunRecord]:
+        return {} if self.stale else dict(sorted(self.stored_runs.items()))
+
+    @property
+    def scored_runs(self) -> list[RunRecord]:
+        return [run for run in self.runs.values() if run.cause is None]
+
+    @property
+    def missing_seeds(self) -> list[int]:
+        """Seeds start at 1, as search trials use 0."""
+        if self.searched and self.config is None:
+            return []
+        return [seed for seed in range(1, self.seed_budget + 1) if seed not in self.runs]
+
+    @property
+    def finished(self) -> bool:
+        return self.searched and not self.missing_seeds
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """The cause of each failed trial and seed."""
+        return {f"trial {trial.number}": trial.cause for trial in self.trials if trial.cause} | {
+            f"seed {run.seed}": run.cause for run in self.runs.values() if run.cause
+        }

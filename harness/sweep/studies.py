@@ -1,0 +1,142 @@
+"""Optuna's storage is the only state of the search, so a sweep resumes from wherever it died."""
+
+import random
+import sqlite3
+import warnings
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import optuna
+from optuna.exceptions import ExperimentalWarning
+from optuna.samplers import PartialFixedSampler, TPESampler
+from optuna.storages import RDBStorage
+from optuna.trial import TrialState
+
+from harness.atomic import staged
+from harness.registry.entry import Entry
+from harness.registry.space import Dimension, Settings, Value
+from harness.sweep.standing import Key, TrialRecord
+
+FIRST_PRUNED_EPOCH = 3
+TRIALS_BEFORE_PRUNING = 4
+RANDOM_TRIALS = 8
+STATES = {
+    "complete": TrialState.COMPLETE,
+    "pruned": TrialState.PRUNED,
+    "failed": TrialState.FAIL,
+}
+
+
+def open_storage(path: Path) -> RDBStorage:
+    if not path.exists():
+        with staged(path) as draft:  # Creating the tables is not one transaction.
+            _connect(draft).engine.dispose()
+    return _connect(path)
+
+
+def delete_study(storage: RDBStorage, key: Key) -> None:
+    if "/".join(key) in optuna.get_all_study_names(storage):
+        optuna.delete_study(study_name="/".join(key), storage=storage)
+
+
+class Study:
+    """The search of one model on one task. Trials are known by their number."""
+
+    def __init__(self, storage: RDBStorage, key: Key, entry: Entry) -> None:
+        self.key, self.entry, self.storage = key, entry, storage
+        self.study = optuna.create_study(
+            storage=storage,
+            study_name="/".join(key),
+            direction="maximize",
+            pruner=optuna.pruners.MedianPruner(TRIALS_BEFORE_PRUNING, FIRST_PRUNED_EPOCH),
+            load_if_exists=True,
+        )
+        self.started = len(self.study.trials)
+        self.open: dict[int, optuna.Trial] = {}
+
+    def records(self) -> list[TrialRecord]:
+        names = {state: name for name, state in STATES.items()}
+        return [
+            TrialRecord.model_validate(
+                {"task": self.key[0], "model": self.key[1], "number": trial.number}
+                | {"state": names[trial.state], "value": trial.value, "params": trial.params}
+                | trial.user_attrs["outcome"]
+            )
+            for trial in self.study.get_trials(deepcopy=False, states=tuple(names))
+        ]
+
+    def begin(self, number: int) -> Settings:
+        """Draw the next trial's settings, or take up again a trial that was cut short."""
+        self.study.sampler = self._sampler(number)
+        if number == self.started:
+            trial = self.study.ask()
+            self.started += 1
+        else:
+            study_id = self.storage.get_study_id_from_name(self.study.study_name)
+            trial_id = self.storage.get_trial_id_from_study_id_trial_number(study_id, number)
+            trial = optuna.Trial(self.study, trial_id)
+        self.open[number] = trial
+        config = dict(self.entry.base)
+        for key, dimension in self.entry.search.items():
+            if dimension.applies(config):
+                config[key] = _draw(trial, key, dimension)
+        return config
+
+    def is_weak(self, number: int, epoch: int, objective: float) -> bool:
+        """Record an epoch. True if the trial is below the median of this study's complete ones."""
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*is already reported")  # A restarted trial.
+            self.open[number].report(objective, epoch)
+        # A restarted trial is judged only once it is back at the epoch it had reached.
+        caught_up = self.study.get_trials(deepcopy=False)[number].last_step == epoch
+        return caught_up and self.open[number].should_prune()
+
+    def end(
+        self,
+        number: int,
+        state: str,
+        value: float | None,
+        epochs: int,
+        seconds: float,
+        cause: str | None,
+    ) -> None:
+        trial = self.open.pop(number)
+        outcome = {"epochs": epochs, "seconds": round(seconds, 2), "cause": cause}
+        trial.set_user_attr("outcome", outcome)
+        # Optuna takes a pruned trial's value from its last report.
+        self.study.tell(trial, value if state == "complete" else None, STATES[state])
+
+    def _sampler(self, number: int) -> optuna.samplers.BaseSampler:
+        """Seeded by the model and trial number, so that a resumed search draws no point twice."""
+        entry, name = self.entry, self.study.study_name
+        default = {k: entry.base[k] for k, d in entry.search.items() if d.holds(entry.base[k])}
+        fixed = default if number == 0 else {}
+        if (points := entry.grid()) is not None:
+            random.Random(name).shuffle(points)
+            points.sort(key=lambda point: sum(entry.base[k] != v for k, v in point.items()) > 0)
+            fixed = points[number]
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ExperimentalWarning)
+            seed = crc32(f"{name}/{number}".encode())
+            sampler = TPESampler(n_startup_trials=RANDOM_TRIALS, seed=seed)
+            return PartialFixedSampler(fixed, sampler) if fixed else sampler
+
+
+def _draw(trial: optuna.Trial, key: str, dimension: Dimension) -> Value:
+    if dimension.choices is not None:
+        choice: Any = trial.suggest_categorical(key, dimension.choices)
+        return choice
+    low, high, step, log = dimension.low, dimension.high, dimension.step, dimension.log
+    assert low is not None and high is not None
+    if isinstance(low, int):
+        return trial.suggest_int(key, low, int(high), step=int(step or 1), log=log)
+    return trial.suggest_float(key, low, high, step=step, log=log)
+
+
+def _connect(path: Path) -> RDBStorage:
+    # The path stays out of the URL, where a '?' or '%' in it would be misread.
+    def connect() -> sqlite3.Connection:
+        return sqlite3.connect(path, timeout=60, check_same_thread=False)
+
+    return RDBStorage(f"sqlite:///{path.name}", engine_kwargs={"creator": connect})

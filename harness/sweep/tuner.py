@@ -1,0 +1,185 @@
+"""Runs the coordinator's jobs as Ray Tune trials, in one Tuner that holds no state of its own."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+from unittest.mock import patch
+
+import ray
+from ray import tune
+from ray.tune.experiment import Trial
+from ray.tune.schedulers import FIFOScheduler
+from ray.tune.search import Searcher
+
+from harness.protocols.split import Split
+from harness.sweep.coordinator import Coordinator
+from harness.sweep.jobs import Job, Lost, Message
+from harness.sweep.resources import Capacity, Resources, Shape
+
+MAX_OPEN_JOBS = 512
+TICK_SECONDS = 0.5
+TUNE_ENVIRONMENT = {
+    "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
+    "TUNE_DISABLE_SIGINT_HANDLER": "1",
+    "TUNE_GLOBAL_CHECKPOINT_S": "1000000000",
+    "TUNE_MAX_PENDING_TRIALS_PG": str(MAX_OPEN_JOBS),
+}
+
+
+@dataclass(frozen=True)
+class Order:
+    """A Tune trial's config. The data lies in Ray's object store, put there once."""
+
+    job: Job
+    shape: Shape
+    data: ray.ObjectRef
+    test: ray.ObjectRef | None
+    """None for a search trial."""
+
+    def __repr__(self) -> str:
+        return str(self.job)
+
+
+def trainable(config: dict[str, Any]) -> None:
+    import torch
+
+    from harness.sweep.worker import run_job
+
+    # How long Tune lets a pruned fit unwind before it gives up on reusing the worker.
+    os.environ["TUNE_FUNCTION_THREAD_TIMEOUT_S"] = "60"
+    order: Order = config["order"]
+    torch.set_num_threads(int(order.shape.cpus))
+
+    def send(message: Message) -> None:
+        tune.report({"message": message})
+
+    test = order.test and ray.get(order.test)
+    outcome = run_job(order.job, ray.get(order.data), test, send, order.shape.gpus)
+    send(outcome)
+    if isinstance(outcome, Lost):
+        raise RuntimeError(outcome.cause)  # Tune never reuses a worker whose trial raised.
+
+
+class Dispatcher:
+    """The driver's side of the Tune trials. A trial's id is its ticket with the coordinator."""
+
+    def __init__(
+        self,
+        coordinator: Coordinator,
+        splits: Mapping[str, Split],
+        resources: Resources,
+        capacity: Callable[[], Capacity],
+        on_tick: Callable[[Capacity], None],
+    ) -> None:
+        self.coordinator, self.resources = coordinator, resources
+        self.read_capacity, self.on_tick = capacity, on_tick
+        self.capacity = capacity()
+        self.data = {task: ray.put(split.development) for task, split in splits.items()}
+        self.tests = {task: ray.put(split.test) for task, split in splits.items()}
+        self.heard: dict[str, float] = {}
+        self.last_tick = 0.0
+        self.error: Exception | None = None
+
+    def run(self) -> None:
+        with tempfile.TemporaryDirectory() as scratch, patch.dict(os.environ, TUNE_ENVIRONMENT):
+            tuner = tune.Tuner(
+                tune.with_resources(trainable, _placement),
+                tune_config=tune.TuneConfig(
+                    search_alg=_Searcher(self),
+                    scheduler=_Scheduler(self),
+                    num_samples=-1,
+                    reuse_actors=True,
+                    trial_dirname_creator=lambda trial: trial.trial_id,
+                ),
+                run_config=tune.RunConfig(
+                    storage_path=scratch, verbose=0, callbacks=[_Watch(self)]
+                ),
+            )
+            try:
+                tuner.fit()
+            except Exception:
+                if self.error is None:
+                    raise
+        if self.error is not None:
+            raise self.error
+
+    def next_order(self, ticket: str) -> Order | None:
+        capacity, resources = self.capacity, self.resources
+        # Every slot there could be, so that an autoscaler sees demand; and one more, so that a
+        # worker that ends a job finds the next one waiting.
+        limit = min(resources.slots(capacity.possible, capacity) + 1, MAX_OPEN_JOBS)
+        if len(self.coordinator.running) >= max(limit, 2):
+            return None
+        if (job := self.coordinator.next_job(ticket)) is None:
+            return None
+        task = job.key[0]
+        test = self.tests[task] if job.stage == "seed" else None
+        return Order(job, resources.shape_of(job, capacity), self.data[task], test)
+
+    def receive(self, ticket: str, message: Message) -> bool:
+        self.heard[ticket] = time.monotonic()
+        try:
+            return self.coordinator.receive(ticket, message)
+        except Exception as error:
+            self.error = error  # Tune would wrap it, or put it down to the trial.
+            raise
+
+    def inspect(self, trials: list[Trial]) -> None:
+        """Notice jobs whose worker has died or gone quiet."""
+        now, limit = time.monotonic(), self.resources.stall_seconds
+        for trial in trials:
+            ticket = trial.trial_id
+            if ticket not in self.coordinator.running:
+                continue
+            if trial.is_finished():
+                self.receive(ticket, Lost("its worker or node died"))
+            elif now - self.heard.get(ticket, now) > limit:
+                self.receive(ticket, Lost(f"it made no progress for {limit:g} seconds"))
+                ray.kill(trial.temporary_state.ray_actor)
+        if now - self.last_tick >= TICK_SECONDS:
+            self.last_tick, self.capacity = now, self.read_capacity()
+            self.on_tick(self.capacity)
+
+
+def _placement(config: dict[str, Any]) -> tune.PlacementGroupFactory:
+    shape = config["order"].shape
+    return tune.PlacementGroupFactory([{"CPU": shape.cpus, "GPU": shape.gpus}])
+
+
+class _Hook:
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        super().__init__()
+        self.dispatcher = dispatcher
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {}  # Tune pickles its hooks for `Tuner.restore`, which is never used.
+
+
+class _Searcher(_Hook, Searcher):
+    def suggest(self, trial_id: str) -> Any:
+        if self.dispatcher.coordinator.finished:
+            return Searcher.FINISHED
+        order = self.dispatcher.next_order(trial_id)
+        return order and {"order": order}
+
+    def on_trial_complete(self, trial_id: str, result: Any = None, error: bool = False) -> None:
+        """Outcomes arrive as messages, or are noticed by `Dispatcher.inspect`."""
+
+
+class _Scheduler(_Hook, FIFOScheduler):
+    def on_trial_result(self, tune_controller: Any, trial: Trial, result: dict[str, Any]) -> str:
+        pruned = self.dispatcher.receive(trial.trial_id, result["message"])
+        return self.STOP if pruned else self.CONTINUE
+
+
+class _Watch(_Hook, tune.Callback):
+    def on_trial_result(
+        self, iteration: int, trials: list[Trial], trial: Trial, result: dict[str, Any], **_: Any
+    ) -> None:
+        del result["message"]  # Tune keeps each trial's last result, and this one holds weights.
+
+    def on_step_end(self, iteration: int, trials: list[Trial], **_: Any) -> None:
+        self.dispatcher.inspect(trials)
