@@ -1,0 +1,145 @@
+"""What every model must satisfy before its scores can be believed. Each check raises if not."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from harness.data.simulator import Simulation, simulate
+from harness.evaluation.evaluator import evaluate
+from harness.protocols.named import make_split
+from harness.training.fit import Fit, fit
+from lightning_models.base import ModelConfig, Recommender
+from lightning_models.baselines.pop import Pop
+from lightning_models.histories import Histories
+from lightning_models.sequential import SequenceRecommender
+
+CHECKS = ("batching", "padding", "later_events", "checkpoint", "seed", "learning")
+CPU = torch.device("cpu")
+
+
+class Contract:
+    """Fits the model once on simulated data; each name in `CHECKS` is a method."""
+
+    def __init__(self, model: type[Recommender], config: ModelConfig, epochs: int = 6) -> None:
+        self.model_class, self.config, self.epochs = model, config, epochs
+        self.data = make_split(simulate(Simulation(accounts=400, length=12))).development
+        cases = self.data.valid.take(np.arange(24))
+        # Every length from none up, so some histories lack a domain and some are empty.
+        cut = np.minimum(cases.cut, cases.start + np.arange(len(cases)) // 2)
+        self.cases = replace(cases, cut=cut)
+        self.histories = Histories.gather(cases.log, cases.sequence, cases.start, cut)
+
+    @cached_property
+    def fitted(self) -> Fit:
+        return self._fit(seed=0, epochs=self.epochs)
+
+    def batching(self) -> None:
+        """A case scores the same alone and in any batch."""
+        together = self._scores(self.histories)
+        _require(bool(together.isfinite().all()), "a score is not finite")
+        shuffled = np.random.default_rng(0).permutation(len(self.cases))
+        for index in [*shuffled[:, None], shuffled, shuffled[:5]]:
+            part = self.cases.take(index)
+            histories = Histories.gather(part.log, part.sequence, part.start, part.cut)
+            _same(self._scores(histories), together[index], "scores depend on the batch")
+
+    def padding(self) -> None:
+        """Neither the amount of padding nor the items in it matter."""
+        histories = self.histories
+        wider = histories._replace(
+            **{
+                name: torch.nn.functional.pad(part, (0, 7), value=-1 if name == "domain" else 0)
+                for name, part in histories._asdict().items()
+                if part is not None and part.dim() == 2
+            }
+        )
+        noise = self._noise(wider.item, min(self.data.catalogue.sizes))
+        wider = wider._replace(item=wider.item.where(wider.domain >= 0, noise))
+        _same(self._scores(wider), self._scores(histories), "scores depend on the padding")
+
+    def later_events(self) -> None:
+        """Nothing after a cut changes what is scored, or trained, at that cut."""
+        model, cases = self.fitted.model.eval(), self.cases
+        expected = self._scores(self.histories)
+        for histories in self._with_other_futures():
+            length = torch.from_numpy(cases.cut - cases.start)[:, None]
+            hidden = torch.arange(histories.item.shape[1]) >= length
+            masked = histories._replace(domain=histories.domain.masked_fill(hidden, -1))
+            _same(self._scores(masked), expected, "scores depend on later events")
+            if isinstance(model, SequenceRecommender):
+                # Training reads many cuts of one window in one pass.
+                cuts = dict.fromkeys(range(len(model.catalogue.domains)), length)
+                with torch.no_grad():
+                    whole, cut = (model.represent(h, cuts) for h in (histories, self.histories))
+                for domain in cuts:
+                    _same(whole[domain], cut[domain], "a training target sees later events")
+
+    def checkpoint(self) -> None:
+        """Saved weights load with `weights_only=True` into a new model that scores the same."""
+        file = io.BytesIO()
+        torch.save(self.fitted.model.state_dict(), file)
+        file.seek(0)
+        fresh = self.model_class(self.config, self.data.catalogue)
+        fresh.restore(torch.load(file, weights_only=True))
+        same = self._scores(self.histories, fresh).equal(self._scores(self.histories))
+        _require(same, "a reloaded model scores differently")
+
+    def seed(self) -> None:
+        """A seed repeats exactly, and another differs if and only if the model is `random`."""
+        first, again, other = (
+            self._scores(self.histories, self._fit(seed, epochs=1).model) for seed in (1, 1, 2)
+        )
+        _require(first.equal(again), "the same seed gave other scores")
+        _require(first.equal(other) != self.model_class.random, "`random` is declared wrongly")
+
+    def learning(self) -> None:
+        """It clearly beats `pop` on the planted signal; `pop` itself clearly beats chance."""
+        data = self.data
+        if self.model_class is Pop:
+            rival = float(np.mean([(1 / np.arange(1, 21)).sum() / n for n in data.catalogue.sizes]))
+        else:
+            pop = fit(Pop, ModelConfig(), data, device=CPU).model
+            rival = evaluate(pop, data.valid, ["mrr@20"])["mrr@20"].mean()
+        score = evaluate(self.fitted.model, data.valid, ["mrr@20"])["mrr@20"].mean()
+        _require(score > 1.5 * rival, f"MRR@20 is {score:.3f}, against {rival:.3f}")
+
+    def _fit(self, seed: int, epochs: int) -> Fit:
+        return fit(
+            self.model_class, self.config, self.data, seed=seed, max_epochs=epochs, device=CPU
+        )
+
+    @torch.no_grad()
+    def _scores(self, histories: Histories, model: Recommender | None = None) -> Tensor:
+        model = (model or self.fitted.model).eval()
+        domains = range(len(self.data.catalogue.domains))
+        return torch.cat([model.score(histories, domain) for domain in domains], 1)
+
+    def _with_other_futures(self) -> Iterator[Histories]:
+        """The cases' whole sequences: as they went on, then with random events after the cut."""
+        cases, catalogue = self.cases, self.data.catalogue
+        end = cases.log.bounds[cases.sequence + 1]
+        whole = Histories.gather(cases.log, cases.sequence, cases.start, end)
+        yield whole
+        past = torch.from_numpy(np.arange(whole.item.shape[1]) < (cases.cut - cases.start)[:, None])
+        yield whole._replace(
+            item=whole.item.where(past, self._noise(whole.item, min(catalogue.sizes))),
+            domain=whole.domain.where(past, self._noise(whole.item, len(catalogue.domains))),
+        )
+
+    @staticmethod
+    def _noise(like: Tensor, high: int) -> Tensor:
+        return torch.randint(high, like.shape, generator=torch.Generator().manual_seed(0))
+
+
+def _same(actual: Tensor, expected: Tensor, problem: str) -> None:
+    _require(torch.allclose(actual, expected, rtol=1e-4, atol=1e-4), problem)
+
+
+def _require(condition: bool, problem: str) -> None:
+    if not condition:
+        raise AssertionError(problem)

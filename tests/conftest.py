@@ -1,0 +1,38 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from harness.data.datasets import load_dataset
+from harness.protocols.named import make_split
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+TESTS = Path(__file__).parent
+# Ray's workers and the command line's processes import `support` too.
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(TESTS), os.getenv("PYTHONPATH")]))
+
+
+@pytest.fixture(autouse=True)
+def private_files(tmp_path, monkeypatch):
+    """No test touches the user's datasets or cluster, or downloads from anywhere but loopback."""
+    monkeypatch.setenv("HARNESS_DATA", str(tmp_path / "datasets"))
+    monkeypatch.setenv("HARNESS_HVIDEO_URL", (tmp_path / "no-mirror").as_uri())
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.delenv("RAY_ADDRESS", raising=False)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def demo_split():
+    return make_split(load_dataset("demo"))
+
+
+@pytest.fixture(scope="session")
+def hvideo_part():
+    folder = TESTS.parents[1] / "shared" / "data" / "hvideo-part"
+    if not folder.exists():
+        pytest.skip("needs a part of HVIDEO, which is not distributed with the project")
+    return load_dataset(folder)

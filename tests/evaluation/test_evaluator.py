@@ -1,0 +1,82 @@
+from dataclasses import replace
+from math import inf, log2, nan
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from support.data import TEST, TRAIN, VALID, dataset
+
+from harness.evaluation import evaluator
+from harness.evaluation.evaluator import NotANumberError, evaluate, rank_of
+from harness.evaluation.metrics import per_case
+from harness.protocols.named import make_split
+from lightning_models.base import ModelConfig, Recommender
+
+
+def test_metrics_of_a_worked_example():
+    case = np.array([0, 1, 2, 3, 3, 3, 4])
+    rank = np.array([1, 5, 6, 4, 2, 30, inf])
+    ideal = 1 + 1 / log2(3) + 1 / 2
+    expected = {
+        "recall@5": [1, 1, 0, 2 / 3, 0],
+        "mrr@5": [1, 1 / 5, 0, 1 / 2, 0],
+        "mrr@10": [1, 1 / 5, 1 / 6, 1 / 2, 0],
+        "ndcg@5": [1, 1 / log2(6), 0, (1 / log2(3) + 1 / log2(5)) / ideal, 0],
+        "ndcg@2": [1, 0, 0, (1 / log2(3)) / (1 + 1 / log2(3)), 0],
+    }
+    for metric, values in expected.items():
+        assert per_case(metric, case, rank) == pytest.approx(values)
+
+
+@given(st.lists(st.sampled_from([0.0, 1.0, 2.5, -inf, inf, nan]), min_size=1, max_size=12))
+def test_ranks_are_those_of_a_stable_sort_of_the_candidates(scores):
+    items = range(len(scores))
+    order = sorted((i for i in items if not np.isnan(scores[i])), key=lambda i: -scores[i])
+    ranks = rank_of(torch.tensor([scores] * len(scores)), torch.tensor(items))
+    assert ranks.tolist() == [order.index(i) + 1 if i in order else inf for i in items]
+
+
+class Fixed(Recommender):
+    def __init__(self, split, score_of):
+        super().__init__(ModelConfig(), split.development.catalogue)
+        self.scores = [torch.tensor([float(score_of(i)) for i in ids]) for ids in split.item_ids]
+
+    def score(self, histories, domain):
+        return self.scores[domain].expand(len(histories.item), -1)
+
+
+def split_with(*test_lines):
+    catalogue = " ".join(f"A{i}" for i in range(1, 41))
+    pairs = [(TRAIN[0], catalogue), (VALID[0], "A1"), *((TEST[0], line) for line in test_lines)]
+    return make_split(dataset(pairs))
+
+
+def test_a_constant_scorer_gets_chance():
+    split = split_with(*(f"A{i}" for i in range(1, 41)))
+    assert (
+        evaluate(Fixed(split, lambda _: 0), split.test, ["recall@10"])["recall@10"].mean() == 0.25
+    )
+
+
+@pytest.mark.parametrize("max_scores", [1, evaluator.MAX_SCORES])
+def test_excluded_items_make_way_and_unseen_targets_count(monkeypatch, max_scores):
+    monkeypatch.setattr(evaluator, "MAX_SCORES", max_scores)
+    split = split_with("A1 A3 A4", "A2 A2", "A0", "A4")
+    table = evaluate(Fixed(split, lambda name: -int(name[1:])), split.test, ["mrr@20"])
+    assert list(table["mrr@20"]) == [1 / 3, 0, 1, 1 / 5]
+
+
+def test_a_case_may_have_several_relevant_items():
+    split = split_with("A1 A2 A9")
+    first = np.array([0])
+    cases = replace(split.test, cut=first, excluded_stop=first, answer_start=first)
+    table = evaluate(Fixed(split, lambda name: -int(name[1:])), cases, ["recall@5"])
+    assert list(table["recall@5"]) == [2 / 3]
+
+
+def test_a_nan_score_is_an_error_even_on_an_excluded_item():
+    split = split_with("A7 A1")
+    with pytest.raises(NotANumberError):
+        evaluate(Fixed(split, lambda name: nan if name == "A7" else 1), split.test, ["mrr@20"])

@@ -1,0 +1,58 @@
+import pytest
+import torch
+from support import literal_psjnet as literal
+from support.data import logged, whole_histories
+
+from harness.registry.specs import load_specs
+from lightning_models.psjnet.model import PSJNet, PSJNetConfig
+from lightning_models.windows import Windows
+
+NAMES = [name for name in load_specs() if name.startswith("psjnet") and name != "psjnet"]
+LINES = {
+    "one domain": ["A1 A2 A1", "A3"],
+    "two domains": ["A1 B1 B2 A2 A3 B1 A1", "B3 B1 B2", "A2", "B2 A3 B3 A1", "A1 A2 A4 B1"],
+    "three domains": ["A1 C1 B2 C2 A3 B1 A1", "C3 C1", "B2 A3 C1 B3"],
+}
+
+
+def build(name, roles, targets, lines):
+    log, catalogue, _ = logged(lines)
+    settings = load_specs()[name].fixed | {"roles": roles, "targets": targets}
+    model = PSJNet(PSJNetConfig(hidden_size=5, dropout=0, **settings), catalogue).double()
+    torch.manual_seed(0)
+    for parameter in model.parameters():  # Biases too, which start at zero.
+        torch.nn.init.normal_(parameter, std=0.7)
+    events = list(zip(log.domain.tolist(), log.item.tolist(), strict=True))
+    return model, log, [events[a:b] for a, b in zip(log.bounds[:-1], log.bounds[1:], strict=True)]
+
+
+@pytest.mark.parametrize("data", LINES)
+@pytest.mark.parametrize("roles", [1, 3])
+@pytest.mark.parametrize("name", NAMES)
+def test_scores_are_those_of_the_equations(name, roles, data):
+    model, log, sequences = build(name, roles, "all", LINES[data])
+    for domain in range(len(model.catalogue.domains)):
+        expected = torch.stack([literal.logits(model, events, domain) for events in sequences])
+        torch.testing.assert_close(model.score(whole_histories(log), domain), expected)
+
+
+@pytest.mark.parametrize("data", LINES)
+@pytest.mark.parametrize("targets", ["all", "last"])
+@pytest.mark.parametrize("name", NAMES)
+def test_loss_and_gradients_are_those_of_the_equations(name, targets, data):
+    model, log, sequences = build(name, 3, targets, LINES[data])
+    windows = Windows(log, targets, max_history=50)
+    losses = model.training_step(windows.batch(range(len(windows)))), literal.loss(model, sequences)
+    torch.testing.assert_close(*losses)
+    parameters = list(model.parameters())
+    torch.testing.assert_close(
+        *(torch.autograd.grad(loss, parameters, materialize_grads=True) for loss in losses)
+    )
+
+
+def test_the_target_domain_steers_the_join():
+    """With Eq. 12 as printed, it would not."""
+    join = build("psjnet2", 3, "all", LINES["two domains"])[0].transfers[0].join
+    transferred, count = torch.randn(1, 5, 3, 5).double(), torch.tensor([[4]])
+    one, other = (join(transferred, torch.randn(1, 5, 5).double(), count, count) for _ in range(2))
+    assert not torch.allclose(one, other)

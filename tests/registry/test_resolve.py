@@ -1,0 +1,110 @@
+import importlib
+import sys
+
+import pytest
+
+from harness.errors import UserError
+from harness.registry.fingerprint import code_hash
+from harness.registry.resolve import resolve
+
+
+def test_every_space_holds_its_default_and_ablations_name_real_models():
+    entries = resolve()
+    for entry in entries.values():
+        assert all(dimension.holds(entry.base[key]) for key, dimension in entry.search.items())
+        assert set(entry.ablation_of) <= set(entries)
+        assert bool(entry.ablation_of) == (entry.kind == "ablation")
+
+
+def test_set_pins_a_key_in_each_model_that_has_it_and_a_named_model_wins():
+    entries = resolve(["pop", "gru4rec", "psjnet2"], ["psjnet2.lr=1e-2", "lr=0.002", "roles=2"])
+    assert [entry.pinned for entry in entries.values()] == [
+        {},
+        {"lr": 0.002},
+        {"lr": 0.01, "roles": 2},
+    ]
+    assert list(entries["psjnet2"].search) == ["hidden_size", "dropout"]
+
+
+def test_a_bare_set_never_turns_a_named_model_into_another():
+    entries = resolve(["psjnet", "psjnet2"], ["split=false"])
+    assert [entry.base["split"] for entry in entries.values()] == [False, True]
+
+
+def test_the_paper_preset_is_the_published_config_without_a_search():
+    entry = resolve(["psjnet2"], preset="paper")["psjnet2"]
+    published = {"hidden_size": 90, "roles": 4, "lr": 0.001, "batch_size": 64, "clip": 5}
+    assert entry.base.items() >= (published | {"targets": "last", "dropout": 0.2}).items()
+    assert not entry.search
+
+
+@pytest.mark.parametrize(
+    ("assignment", "problem"),
+    [
+        ("lr", "KEY=VALUE"),
+        ("hiden_size=3", "Did you mean hidden_size"),
+        ("roles=0", "roles: input should be greater than or equal to 1"),
+        ("roles=1.5", "roles: input should be a valid integer"),
+        ("lr=nan", "finite"),
+        ("gru4rec.lr=0.1", "outside psjnet2"),
+        ("split=false", "stands for split=true"),
+    ],
+)
+def test_a_bad_set_is_explained(assignment, problem):
+    with pytest.raises(UserError, match=problem):
+        resolve(["psjnet2"], [assignment])
+
+
+def with_space(tmp_path, text):
+    (tmp_path / "space.yaml").write_text(text)
+    return resolve(["psjnet2"], space=tmp_path / "space.yaml")["psjnet2"]
+
+
+def test_a_space_file_replaces_the_search(tmp_path):
+    entry = with_space(
+        tmp_path, "psjnet2: {search: {lr: [1e-3, 0.001, 1], roles: {low: 2, high: 3}}}"
+    )
+    assert entry.grid() == [{"lr": lr, "roles": k} for lr in (0.001, 1.0) for k in (2, 3)]
+
+
+def test_a_range_takes_the_type_of_its_setting(tmp_path):
+    entry = with_space(
+        tmp_path, "psjnet2: {search: {clip: {low: 1, high: 5}, lr: {low: 1e-4, high: 1e-2}}}"
+    )
+    assert str(entry.search["clip"]) == "1.0 to 5.0"
+    assert str(entry.search["lr"]) == "0.0001 to 0.01"
+
+
+@pytest.mark.parametrize(
+    ("body", "problem"),
+    [
+        ("search: {role: [1]}", "Did you mean roles"),
+        ("search: {dropout: {low: 0, high: 1}}", "less than 1"),
+        ("search: {lr: {low: 0, high: 1, log: true}}", "above 0"),
+        ("search: {lr: {low: 2, high: 1}}", "low below high"),
+        ("search: {roles: {low: 1, high: 2, step: 0.5}}", "whole number"),
+        ("search: {roles: []}", "list of choices"),
+        ("search: {targets: [all, last]}", "cannot be searched"),
+        ("search: {join: [true, false]}", "cannot be searched"),
+        ("search: {lr: {choices: [1], when: {roles: 1}}, roles: [1, 2]}", "list roles first"),
+        ("class: 'os:system'", "only the search"),
+        ("search: {", "not valid YAML"),
+    ],
+)
+def test_a_bad_space_is_explained(tmp_path, body, problem):
+    with pytest.raises(UserError, match=problem):
+        with_space(tmp_path, f"psjnet2: {{{body}}}")
+
+
+def test_the_code_hash_follows_imports_and_ignores_comments(tmp_path, monkeypatch):
+    package = tmp_path / "hashed"
+    package.mkdir()
+    (package / "model.py").write_text("from hashed.part import SIZE\nclass Model: pass\n")
+    (package / "part.py").write_text("SIZE = 1\n")
+    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
+    model = importlib.import_module("hashed.model").Model
+    before = code_hash(model)
+    (package / "part.py").write_text('"""Sizes."""\nSIZE = (1)  # small\n')
+    assert code_hash(model) == before
+    (package / "part.py").write_text("SIZE = 2\n")
+    assert code_hash(model) != before

@@ -1,0 +1,34 @@
+"""Results folders with chosen scores, made without training anything."""
+
+import numpy as np
+import pandas as pd
+
+from harness.data.datasets import load_dataset
+from harness.registry.resolve import resolve
+from harness.sweep.plan import plan_sweep
+from harness.sweep.standing import RunRecord
+
+CASES = 400
+
+
+def write_results(path, skills, seeds=3, dataset=None):
+    """`skills` gives each model's mean score. Returns the folder and its manifest."""
+    entries = resolve(list(skills), preset="paper")
+    plan = plan_sweep(
+        dataset or load_dataset("demo"), entries, seeds=seeds, preset="paper", out=path
+    )
+    folder, manifest = plan.folder, plan.manifest
+    folder.write_manifest(manifest)
+    rng, metrics = np.random.default_rng(0), manifest.tasks["all"].metrics
+    cases = {
+        "case": range(CASES),
+        "account": [str(case // 4) for case in range(CASES)],
+        "domain": ["V", "E"] * (CASES // 2),
+    }
+    for name, skill in skills.items():
+        for seed in range(1, manifest.seed_budget(name) + 1):
+            table = pd.DataFrame(cases | dict.fromkeys(metrics, skill + rng.normal(0, 0.03, CASES)))
+            valid = {domain: dict.fromkeys(metrics, skill / 2) for domain in "VE"}
+            run = RunRecord(seed=seed, config=entries[name].base, seconds=1, valid=valid)
+            folder.write_run(("all", name), run, {"cases.parquet": table.to_parquet()})
+    return folder, manifest

@@ -1,0 +1,54 @@
+import pytest
+import torch
+from support.data import TEST, TRAIN, VALID, dataset
+
+from harness.evaluation.evaluator import NotANumberError, domain_means
+from harness.protocols.named import make_split
+from harness.training.fit import fit
+from lightning_models.baselines.gru4rec import GRU4Rec, GRU4RecConfig
+from lightning_models.psjnet.model import PSJNet, PSJNetConfig
+
+
+def test_each_domain_keeps_its_best_epoch_and_training_stops_five_later(demo_split):
+    data = demo_split.development
+    result = fit(GRU4Rec, GRU4RecConfig(hidden_size=16, lr=0.03, targets="last"), data)
+    best = result.best
+    curves = {d: [epoch.valid[d]["mrr@20"] for epoch in best.epochs] for d in "VE"}
+    assert best.number == {d: curve.index(max(curve)) + 1 for d, curve in curves.items()}
+    assert best.number["V"] != best.number["E"]
+    assert len(best.epochs) == max(best.number.values()) + 5
+    assert best.objective == pytest.approx((max(curves["V"]) + max(curves["E"])) / 2)
+    assert domain_means(result.test(data.valid)) == best.valid
+
+
+def test_the_other_domain_helps_where_the_simulator_planted_a_link(demo_split):
+    def objective(**switches):
+        config = PSJNetConfig(hidden_size=48, lr=0.01, variant=1, **switches)
+        return fit(PSJNet, config, demo_split.development, max_epochs=20).best.objective
+
+    assert objective() > objective(cross_domain=False) + 0.02
+
+
+def test_a_nan_loss_is_an_error(demo_split):
+    class Diverges(GRU4Rec):
+        def loss(self, *arguments):
+            return super().loss(*arguments) * torch.nan
+
+    with pytest.raises(NotANumberError, match="epoch 1"):
+        fit(Diverges, GRU4RecConfig(hidden_size=4), demo_split.development)
+
+
+def test_a_domain_without_validation_cases_is_still_scored():
+    split = make_split(dataset([(TRAIN[0], "A1 B1 A2"), (VALID[0], "A1 A2"), (TEST[0], "A1 B1")]))
+    result = fit(PSJNet, PSJNetConfig(hidden_size=4), split.development, max_epochs=1)
+    assert list(result.best.valid) == ["A"]
+    assert list(result.test(split.test)["domain"]) == ["A", "B"]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_scores_as_the_cpu_does(demo_split):
+    result = fit(PSJNet, PSJNetConfig(hidden_size=16), demo_split.development, max_epochs=1)
+    assert result.device.type == "cuda"
+    on_cpu = type(result)(result.model, result.best, torch.device("cpu"))
+    scores = [each.test(demo_split.test)["mrr@20"].mean() for each in (result, on_cpu)]
+    assert scores[0] == pytest.approx(scores[1], abs=0.005)
