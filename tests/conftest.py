@@ -1,8 +1,13 @@
 import os
+import sys
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import settings
+from support.processes import leftovers
 
 from harness.data.datasets import load_dataset
 from harness.protocols.named import make_split
@@ -23,6 +28,24 @@ def private_files(tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.delenv("RAY_ADDRESS", raising=False)
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def isolated(monkeypatch):
+    """For tests that start, stop or kill Ray nodes. Gives them a home and temp folder too."""
+    if not os.getenv("HARNESS_TEST_ISOLATED"):
+        pytest.skip("needs a network and process table of its own: run `make test-slow`")
+    # Not under tmp_path: Ray's socket paths would be too long.
+    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as folder:
+        for name in "HOME", "TMPDIR":
+            monkeypatch.setenv(name, folder)
+        monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
+        monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        monkeypatch.setenv("RAY_USAGE_STATS_REPORT_URL", "http://127.0.0.1:9")
+        yield Path(folder)
+        for process in leftovers():
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from harness.cli import data, leaderboard, models, sweep, train
+from harness.cli import data, leaderboard, models, status, sweep, train
 from harness.errors import UserError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
 app.command()(sweep.sweep)
 app.command()(train.train)
 app.command()(leaderboard.leaderboard)
+app.command()(status.status)
 app.command()(models.models)
 app.add_typer(data.app, name="data")
 

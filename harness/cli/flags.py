@@ -1,6 +1,7 @@
 """Arguments and flags that several commands share."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -11,6 +12,7 @@ Dataset = Annotated[
     str,
     Argument(metavar="DATASET", help="hvideo, demo, an imported name, or the path of a folder."),
 ]
+Folder = Annotated[Path, Argument(metavar="DIR", help="A sweep's results folder.")]
 Protocol = Annotated[
     str | None,
     Option(

@@ -1,11 +1,11 @@
 """`harness leaderboard`."""
 
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from harness.cli import flags
 from harness.cli.console import note, results
 
 
@@ -16,7 +16,7 @@ class Format(StrEnum):
 
 
 def leaderboard(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A sweep's results folder.")],
+    folder: flags.Folder,
     reference: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Test every model against this one.")
     ] = None,

@@ -1,26 +1,26 @@
 """What a sweep is about to do."""
 
 from harness.cli.console import notes, results
+from harness.cluster.where import Where
 from harness.registry.space import show_all
 from harness.report.captions import count
 from harness.report.tables import TextTable
 from harness.report.terminal import rich_table
 from harness.sweep.plan import Plan
-from harness.sweep.resume import merge
+from harness.sweep.resume import outlook
 from harness.sweep.standing import Standing
 
 
-def show_plan(plan: Plan, in_full: bool) -> None:
+def show_plan(plan: Plan, where: Where, in_full: bool) -> None:
     """In full it is a dry run's result; otherwise a few notes."""
-    manifest, discard = merge(plan)
-    standings = [
-        Standing(manifest, *key) if standing.model in discard else standing
-        for key, standing in plan.folder.standings(manifest).items()
-        if standing.model in plan.manifest.models
-    ]
+    standings = outlook(plan)
+    manifest = standings[0].manifest
     fits = sum(s.trial_budget + s.seed_budget for s in standings)
     done = sum(len(s.trials) + len(s.runs) for s in standings)
+    moved = manifest.where and not manifest.where.same_place(where)
     lines = [
+        f"{'Would run' if in_full else 'Running'} on {where}"
+        + (f"; moved from {manifest.where}" if moved else ""),
         f"{manifest.dataset}, {manifest.data.protocol} protocol, into {plan.folder.path}: "
         f"{count(len(plan.manifest.models), 'model')}, {count(fits, 'fit')}"
         + (f", {done:,} already done" if done else ""),
@@ -30,7 +30,7 @@ def show_plan(plan: Plan, in_full: bool) -> None:
         lines += filter(None, [task.audit.leak, *task.notes])
     if manifest.preset:
         lines.append(f"--preset {manifest.preset} runs no search, whatever --trials is.")
-    if (manifest.trials, manifest.seeds) != (plan.manifest.trials, plan.manifest.seeds):
+    if manifest.trials > plan.manifest.trials or manifest.seeds > plan.manifest.seeds:
         lines.append(
             f"Using --trials {manifest.trials} --seeds {manifest.seeds}: "
             "a model in this folder has had as many, and budgets stay equal."

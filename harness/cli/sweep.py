@@ -1,8 +1,12 @@
 """`harness sweep`."""
 
+import shlex
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -10,6 +14,11 @@ from typer import Option
 from harness.cli import flags
 from harness.cli.console import note, results
 from harness.cli.data import load
+from harness.durations import duration, parse_duration
+
+
+def _cluster(metavar: str, help: str, **limits: Any) -> Any:
+    return Option(metavar=metavar, help=help, rich_help_panel="Where it runs", **limits)
 
 
 def sweep(
@@ -31,10 +40,27 @@ def sweep(
     redo: Annotated[
         list[str] | None, Option(metavar="MODEL", help="Set its results aside and run it again.")
     ] = None,
+    time_budget: Annotated[
+        str | None, Option(metavar="8h", help="End the search early enough to finish in this time.")
+    ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Print the plan and stop.")] = False,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="By default results/<dataset>-<protocol>.")
     ] = None,
+    address: Annotated[
+        str | None, _cluster("local|HOST:PORT", "An embedded Ray, or a running one.")
+    ] = None,
+    cluster: Annotated[Path | None, _cluster("FILE", "A cluster that `ray up` launched.")] = None,
+    gpus_per_trial: Annotated[
+        float | None, _cluster("X", "0, a fraction or 1. By default 1 where there are GPUs.")
+    ] = None,
+    cpus_per_trial: Annotated[int, _cluster("N", "And as many threads.", min=1)] = 1,
+    workers_per_trial: Annotated[
+        int, _cluster("N", "Train each sequence network data-parallel.", min=1)
+    ] = 1,
+    stall_timeout: Annotated[
+        str, _cluster("15m", "Restart a trial that makes no progress for this long.")
+    ] = "15m",
     protocol: flags.Protocol = None,
     max_history: flags.MaxHistory = 50,
     valid_cases: flags.ValidCases = 20_000,
@@ -44,33 +70,51 @@ def sweep(
     The same command resumes a sweep; more trials, seeds or models extend it.
     """
     began = time.monotonic()
-    from harness.cli.plan_display import show_plan
-    from harness.protocols.options import DataOptions
-    from harness.registry.resolve import resolve
-    from harness.sweep.plan import plan_sweep
+    with _interruptible():
+        from harness.cli.plan_display import show_plan
+        from harness.cli.sweep_display import SweepDisplay
+        from harness.cluster.where import locate
+        from harness.protocols.options import DataOptions
+        from harness.registry.resolve import resolve
+        from harness.report.terminal import to_terminal
+        from harness.sweep.plan import plan_sweep
+        from harness.sweep.resources import Resources
 
-    entries = resolve(flags.names(models), settings or (), preset, space, max_epochs)
-    plan = plan_sweep(
-        load(dataset),
-        entries,
-        DataOptions(protocol=protocol, max_history=max_history, valid_cases=valid_cases),
-        trials=trials,
-        seeds=seeds,
-        preset=preset,
-        redo=tuple(flags.names(redo)),
-        out=out,
-    )
-    show_plan(plan, dry_run)
-    if dry_run:
-        return
+        stall = parse_duration(stall_timeout, "--stall-timeout")
+        resources = Resources(cpus_per_trial, gpus_per_trial, workers_per_trial, stall)
+        budget = parse_duration(time_budget, "--time-budget") if time_budget else None
+        entries = resolve(flags.names(models), settings or (), preset, space, max_epochs)
+        plan = plan_sweep(
+            load(dataset),
+            entries,
+            DataOptions(protocol=protocol, max_history=max_history, valid_cases=valid_cases),
+            trials=trials,
+            seeds=seeds,
+            preset=preset,
+            time_budget=budget,
+            redo=tuple(flags.names(redo)),
+            out=out,
+        )
+        stored = plan.folder.stored_manifest()
+        where = locate(address, cluster, stored.where if stored else None)
+        show_plan(plan, where, dry_run)
+        if dry_run:
+            return
 
-    from harness.cli.sweep_display import SweepDisplay, duration
-    from harness.report.terminal import to_terminal
-    from harness.sweep.run import run_sweep
+        from harness.cluster.launch import launch
 
-    with SweepDisplay() as display:
-        board = run_sweep(plan, watcher=display)
+        with SweepDisplay() as display:
+            board = launch(plan, where, resources, display)
     note(f"Finished in {duration(time.monotonic() - began)}. Results are in {plan.folder.path}\n")
     results().print(to_terminal(board))
-    if board.failed:
+    if any(standing.model in entries for standing in board.failed):
         raise typer.Exit(1)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        note(f"\nStopped. Finished work is kept. To go on: harness {shlex.join(sys.argv[1:])}")
+        raise typer.Exit(130) from None

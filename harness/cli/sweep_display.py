@@ -10,7 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from harness.cli.console import notes
-from harness.sweep.progress import Progress, Watcher
+from harness.durations import duration
+from harness.sweep.progress import ModelProgress, Progress, Watcher
 
 PLAIN_SECONDS = 30
 
@@ -22,7 +23,7 @@ class SweepDisplay(Watcher):
         self.live = Live(
             console=self.console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False
         )
-        self.began = self.printed = time.monotonic()
+        self.printed = time.monotonic()
 
     def __enter__(self) -> "SweepDisplay":
         return self
@@ -36,46 +37,40 @@ class SweepDisplay(Watcher):
             self.console.print(text, soft_wrap=True)
 
     def on_progress(self, progress: Progress) -> None:
-        now, left = time.monotonic(), progress.seconds_left()
-        clock = f"{duration(now - self.began)} elapsed"
-        if left:
-            clock += f", about {duration(left)} left"
         if self.console.is_terminal:
             self.live.start()
-            self.live.update(Group(_table(progress), Text(clock, "dim")), refresh=True)
-        elif now - self.printed >= PLAIN_SECONDS:
-            self.printed = now
-            running = [f"{r.job} (epoch {r.epochs:.1f})" for r in progress.running if r.started]
-            self.on_event(f"{clock}; running: {', '.join(running) or 'waiting for workers'}")
+            shown = Group(progress_table(progress.models), Text(clock(progress), "dim"))
+            self.live.update(shown, refresh=True)
+        elif time.monotonic() - self.printed >= PLAIN_SECONDS:
+            self.printed = time.monotonic()
+            running = [f"{row.model} {job}" for row in progress.models for job in row.running]
+            self.on_event("; ".join([clock(progress), *running]))
 
 
-def duration(seconds: float) -> str:
-    minutes, seconds = divmod(round(seconds), 60)
-    if minutes >= 60:
-        return f"{minutes // 60} h {minutes % 60} min"
-    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+def clock(progress: Progress) -> str:
+    parts = [f"{duration(progress.seconds)} elapsed"]
+    if progress.seconds_left:
+        parts.append(f"about {duration(progress.seconds_left)} left")
+    rows = progress.models
+    if not any(row.running for row in rows) and not all(row.finished for row in rows):
+        parts.append("waiting for workers")
+    return ", ".join(parts)
 
 
-def _table(progress: Progress) -> Table:
+def progress_table(models: list[ModelProgress]) -> Table:
     table = Table("model", "", "trials", "seeds", "best valid", "now", box=None, pad_edge=False)
-    for standing in progress.standings:
-        trials, seeds, best = len(standing.trials), len(standing.runs), standing.best
-        total = standing.trial_budget + standing.seed_budget
-        running = progress.running_for(standing)
-        now = Text("done" if standing.finished else "")
-        if len(running) == 1:
-            job = running[0].job
-            now = Text(f"{job.stage} {job.number}, epoch {running[0].epochs:.1f}")
-        elif running:
-            now = Text(f"{len(running)} running")
-        if standing.failures:
-            now.append(f" ({len(standing.failures)} failed)", "red")
+    for row in models:
+        total = row.trial_budget + row.seed_budget
+        running = f"{len(row.running)} running" if len(row.running) > 1 else "".join(row.running)
+        now = Text("done" if row.finished else running)
+        if row.failures:
+            now.append(f" ({row.failures} failed)", "red")
         table.add_row(
-            Text(standing.model),
-            ProgressBar(total, total if standing.finished else trials + seeds, width=14),
-            f"{trials}/{standing.trial_budget}",
-            f"{seeds}/{standing.seed_budget}",
-            f"{best.value:.2%}" if best else "",
+            Text(row.model),
+            ProgressBar(total, total if row.finished else row.trials + row.seeds, width=14),
+            f"{row.trials}/{row.trial_budget}",
+            f"{row.seeds}/{row.seed_budget}",
+            "" if row.best is None else f"{row.best:.2%}",
             now,
         )
     return table

@@ -1,14 +1,54 @@
-"""The nodes that the connected Ray has, and those it could get."""
+"""The nodes that the connected Ray has, and those that its autoscaler could add."""
 
+from pathlib import Path
+from typing import Any
+
+import psutil
 import ray
+import yaml
 
-from harness.sweep.resources import Capacity, Shape
+from harness.sweep.resources import MAX_OPEN_JOBS, Capacity, Shape
+
+HEAD = "node:__internal_head__"
 
 
-def read_capacity() -> Capacity:
-    nodes = [
-        Shape(node["Resources"].get("CPU", 0), node["Resources"].get("GPU", 0))
-        for node in ray.nodes()
-        if node["Alive"]
-    ]
-    return Capacity(nodes, nodes)
+class CapacityReader:
+    def __init__(self) -> None:
+        self.config = ray.get(_autoscaler_config.remote()) or {}
+
+    def __call__(self) -> Capacity:
+        alive = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+        nodes = list(map(_shape, alive))
+        declared, promised = [], 0
+        for kind in self.config.get("available_node_types", {}).values():
+            if not kind.get("resources"):  # A lab's machines: known only once they have joined.
+                promised += kind.get("min_workers", 0)
+            else:
+                count = kind.get("max_workers", self.config.get("max_workers", 0))
+                declared += [_shape(kind["resources"])] * min(count, MAX_OPEN_JOBS)
+        # Each live worker is one of the declared ones, unless it was added by hand.
+        addable = list(declared)
+        for shape in (_shape(resources) for resources in alive if HEAD not in resources):
+            if shape in addable:
+                addable.remove(shape)
+        return Capacity(nodes, nodes + addable, max(0, promised + 1 - len(nodes)))
+
+
+def gpu_types() -> list[str]:
+    kinds = (name.partition(":") for name in ray.cluster_resources())
+    return sorted(kind for prefix, _, kind in kinds if prefix == "accelerator_type")
+
+
+def _shape(resources: dict[str, float]) -> Shape:
+    return Shape(resources.get("CPU", 0), resources.get("GPU", 0))
+
+
+@ray.remote(num_cpus=0, resources={HEAD: 0.001})
+def _autoscaler_config() -> dict[str, Any] | None:
+    """Ray has no API for it, so it is read from where the head's autoscaler was told to look."""
+    port = str(ray.get_runtime_context().gcs_address).rpartition(":")[2]
+    for process in psutil.process_iter(["cmdline"]):
+        flags = dict(word.split("=", 1) for word in process.info["cmdline"] or () if "=" in word)
+        if "--autoscaling-config" in flags and flags.get("--gcs-address", "").endswith(f":{port}"):
+            return yaml.safe_load(Path(flags["--autoscaling-config"]).expanduser().read_bytes())
+    return None

@@ -31,10 +31,12 @@ def loopback_only() -> Iterator[None]:
 @contextmanager
 def embedded_ray() -> Iterator[None]:
     import ray
+    import torch
 
     with loopback_only():
         try:
-            ray.init(address="local", include_dashboard=False)
+            # Torch's count honours CUDA_VISIBLE_DEVICES, and is 0 for a build without CUDA.
+            ray.init(address="local", include_dashboard=False, num_gpus=torch.cuda.device_count())
             yield
         finally:
             ray.shutdown()

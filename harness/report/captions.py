@@ -1,5 +1,6 @@
 """The words around the tables, the same in every format."""
 
+from harness.durations import duration
 from harness.registry.space import show_all
 from harness.report.leaderboard import Leaderboard
 from harness.report.rivals import doubt
@@ -54,6 +55,11 @@ def notes(board: Leaderboard) -> list[str]:
         if standing.failures and standing.scored_runs
     ]
     lines += [f"{name} has no row: {reason}." for name, reason in manifest.skipped.items()]
+    if (budget := manifest.time_budget) and budget.cut:
+        lines.append(
+            f"A time budget of {duration(budget.seconds)} ended the search at {budget.cut} of "
+            f"{budget.trials} trials, for every model alike."
+        )
     limits: dict[str, list[str]] = {}
     for name, entry in manifest.models.items():
         terms = [f"at most {count(entry.max_epochs, 'epoch')}"] if entry.trained else []

@@ -2,26 +2,20 @@
 
 import logging
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from optuna.storages import RDBStorage
 
 from harness.sweep.folder import ResultsFolder
-from harness.sweep.jobs import Alive, Done, Failed, Job, Lost, Message, Validated
+from harness.sweep.forecast import Forecast
+from harness.sweep.jobs import Alive, Done, Failed, Job, Lost, Message, Note, Running, Validated
 from harness.sweep.manifest import Manifest
 from harness.sweep.standing import Key, RunRecord, Standing
 from harness.sweep.studies import Study
+from harness.sweep.time_budget import Clock
 
 ATTEMPTS = 3
 log = logging.getLogger(__name__)
-
-
-@dataclass
-class Running:
-    job: Job
-    started: bool = False
-    epochs: float = 0
-    seconds: float = 0
 
 
 class Coordinator:
@@ -42,7 +36,14 @@ class Coordinator:
         self.active = [s for s in self.standings.values() if s.model in models]
         self.running: dict[str, Running] = {}
         self.retries: list[Job] = []
+        self.slots = 1
+        """Networks that can train at once, for forecasts."""
+        self.clock = Clock(manifest.time_budget) if manifest.time_budget else None
+        self.noted: set[str] = set()
         self._write_trials()
+
+    def forecast(self) -> Forecast:
+        return Forecast(self.active, list(self.running.values()), self.slots)
 
     @property
     def finished(self) -> bool:
@@ -50,6 +51,7 @@ class Coordinator:
 
     def next_job(self, ticket: str) -> Job | None:
         """The job to run under `ticket`, or None if all that is left must wait for others."""
+        self._end_search_if_out_of_time()
         job = self.retries.pop(0) if self.retries else self._next_seed() or self._next_trial()
         if job is not None:
             self.running[ticket] = Running(job)
@@ -61,6 +63,9 @@ class Coordinator:
             return False
         job = running.job
         match message:
+            case Note(text) if text not in self.noted:
+                self.noted.add(text)
+                self.say(text)
             case Alive(epochs, seconds):
                 running.started, running.epochs, running.seconds = True, epochs, seconds
             case Validated(epoch, seconds):
@@ -68,7 +73,7 @@ class Coordinator:
                 weak = job.stage == "trial" and self.studies[job.key].is_weak(
                     job.number, epoch.number, epoch.objective
                 )
-                if weak and epoch.number < job.max_epochs:
+                if weak and epoch.number < job.entry.max_epochs:
                     self._end_trial(self.running.pop(ticket), "pruned", epoch.objective)
                     return True
             case Done():
@@ -87,7 +92,7 @@ class Coordinator:
 
     def _next_seed(self) -> Job | None:
         for standing in self.active:
-            key, config = (standing.task, standing.model), standing.config
+            key, config = standing.key, standing.config
             free = sorted(set(standing.missing_seeds) - self._taken(key, "seed"))
             if config is None or not free:
                 continue
@@ -95,28 +100,41 @@ class Coordinator:
                 self.folder.set_aside([key])
                 standing.stored_runs.clear()
                 self.say(f"{standing.model} has a new best config; its old runs were set aside")
-            entry = standing.entry
-            return Job(key, "seed", free[0], entry.source, config, entry.max_epochs)
+            return Job(key, "seed", free[0], standing.entry, config)
         return None
 
     def _next_trial(self) -> Job | None:
-        """Models take turns, so their trial counts stay level."""
-        waiting = [
-            (number, standing)
-            for standing in self.active
-            if (number := self._free_trial(standing)) is not None
-        ]
-        if not waiting:
+        number, standing = self._next_in_turn()
+        if standing is None or not self._has_time_for(number):
             return None
-        number, standing = min(waiting, key=lambda pair: pair[0])
-        key, entry = (standing.task, standing.model), standing.entry
-        config = self.studies[key].begin(number)
-        return Job(key, "trial", number, entry.source, config, entry.max_epochs)
+        config = self.studies[standing.key].begin(number)
+        return Job(standing.key, "trial", number, standing.entry, config)
 
-    def _free_trial(self, standing: Standing) -> int | None:
-        taken = self._taken((standing.task, standing.model), "trial")
-        taken.update(trial.number for trial in standing.trials)
-        return next((n for n in range(standing.trial_budget) if n not in taken), None)
+    def _next_in_turn(self) -> tuple[int, Standing | None]:
+        """The lowest trial that is neither done nor under way, so trial counts stay level."""
+        lowest: tuple[int, Standing | None] = (self.manifest.trials, None)
+        for standing in self.active:
+            taken = self._taken(standing.key, "trial") | {t.number for t in standing.trials}
+            number = min(set(range(len(taken) + 1)) - taken)
+            if number < min(lowest[0], standing.trial_budget):
+                lowest = number, standing
+        return lowest
+
+    def _has_time_for(self, number: int) -> bool:
+        """A round that any model has begun is finished by all, and so is the first."""
+        if self.clock is None or number < max(1, *(s.started for s in self.studies.values())):
+            return True
+        return self.clock.allows(number + 1, self.forecast())
+
+    def _end_search_if_out_of_time(self) -> None:
+        """Decided only while no trial is under way, when the forecast is at its best."""
+        if self.clock is None or any(self._taken(s.key, "trial") for s in self.active):
+            return
+        number, standing = self._next_in_turn()
+        if standing is not None and not self._has_time_for(number):
+            self.manifest.trials = self.clock.budget.cut = number
+            self.folder.write_manifest(self.manifest)
+            self.say(f"To keep to the time budget, the search ends at {number} trials per model")
 
     def _taken(self, key: Key, stage: str) -> set[int]:
         jobs = [*self.retries, *(running.job for running in self.running.values())]

@@ -6,22 +6,25 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
-import ray
-
+from harness import __version__
 from harness.sweep.manifest import Environment
-from harness.sweep.resources import Capacity, describe
+from harness.sweep.resources import Capacity, Resources, describe
 
-LIBRARIES = ("crossrec-harness", "torch", "pytorch-lightning", "ray", "optuna", "numpy", "pandas")
+LIBRARIES = ("torch", "pytorch-lightning", "ray", "optuna", "numpy", "pandas")
 
 
-def current_environment(capacity: Capacity) -> Environment:
-    kinds = [name for name in ray.cluster_resources() if name.startswith("accelerator_type:")]
-    gpus = "".join(f", {name.partition(':')[2]}" for name in sorted(kinds))
+def environment(
+    commit: str | None, capacity: Capacity, resources: Resources, gpu_types: list[str]
+) -> Environment:
+    machine = ", ".join([f"{platform.system()} {platform.machine()}", *gpu_types])
+    cpus, gpus = resources.shape(capacity)
+    versions = {"python": platform.python_version(), "crossrec-harness": __version__}
     return Environment(
         started=datetime.now(UTC).isoformat(timespec="seconds"),
-        commit=commit(),
-        versions={"python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
-        hardware=f"{describe(capacity.nodes)} ({platform.system()} {platform.machine()}{gpus})",
+        commit=commit,
+        versions=versions | {name: version(name) for name in LIBRARIES},
+        hardware=f"{describe(capacity.nodes)} ({machine})",
+        resources=f"{resources.workers_per_trial} x ({cpus} CPU, {gpus:g} GPU)",
     )
 
 

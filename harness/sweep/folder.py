@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from harness.atomic import STAGING, staged, write_text
 from harness.errors import UserError
 from harness.sweep.manifest import FORMAT, Manifest
+from harness.sweep.progress import Progress
 from harness.sweep.standing import Key, RunRecord, Standing, TrialRecord
 
 
@@ -26,6 +27,7 @@ class ResultsFolder:
         self.studies_file = path / "optuna.db"
         self.trials_file = path / "trials.csv"
         self.log_file = path / "sweep.log"
+        self.progress_file = path / "progress.json"
         self.lock_file = path / ".lock"
 
     def runs_folder(self, key: Key) -> Path:
@@ -105,6 +107,13 @@ class ResultsFolder:
         file = self.run_folder(key, seed) / "cases.parquet"
         with _reading(file):
             return pd.read_parquet(file)
+
+    def progress(self) -> Progress | None:
+        """As last written by a sweep that was under way."""
+        try:
+            return Progress.model_validate_json(self.progress_file.read_bytes())
+        except FileNotFoundError:
+            return None
 
     def write_items(self, task: str, item_ids: Mapping[str, np.ndarray]) -> None:
         """The data's own id for each item number in the weights."""

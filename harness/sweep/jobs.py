@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from harness.registry.entry import Entry
 from harness.registry.space import Settings
 from harness.sweep.standing import Key
 from harness.training.progress import Epoch, Scores
@@ -14,10 +15,8 @@ class Job:
     stage: Literal["trial", "seed"]
     """A search trial, or one seed of the confirmation."""
     number: int
-    source: str
+    entry: Entry
     config: Settings
-    max_epochs: int
-    """0 for a model that is not trained by gradient."""
     attempt: int = 1
     alone: bool = False
     """It ran out of memory on a shared GPU, so it needs a whole one."""
@@ -29,6 +28,23 @@ class Job:
     def __str__(self) -> str:
         task, model = self.key
         return f"{model if task == 'all' else f'{task}/{model}'} {self.stage} {self.number}"
+
+
+@dataclass
+class Running:
+    """A job that has been handed out, as far as the driver has heard."""
+
+    job: Job
+    started: bool = False
+    epochs: float = 0
+    seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that the user should know, said once per sweep."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -72,4 +88,4 @@ class Lost:
     alone: bool = False
 
 
-Message = Alive | Validated | Done | Failed | Lost
+Message = Note | Alive | Validated | Done | Failed | Lost

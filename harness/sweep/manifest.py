@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel
 
+from harness.cluster.where import Where
 from harness.protocols.audit import Audit
 from harness.protocols.options import DataOptions
 from harness.registry.entry import Entry
@@ -26,6 +27,17 @@ class Environment(BaseModel):
     commit: str | None
     versions: dict[str, str]
     hardware: str
+    resources: str
+    """What a trial of a network asked for."""
+
+
+class TimeBudget(BaseModel):
+    seconds: float
+    trials: int
+    """As asked for."""
+    spent: float = 0
+    cut: int | None = None
+    """The trials per model at which the search was ended."""
 
 
 class Manifest(BaseModel):
@@ -43,7 +55,8 @@ class Manifest(BaseModel):
     """Models that cannot run on this data, with the reason."""
     redoing: list[str] = []
     """Models whose `--redo` is under way, so that repeating the command resumes it."""
-    where: str | None = None
+    time_budget: TimeBudget | None = None
+    where: Where | None = None
     environments: list[Environment] = []
 
     def trial_budget(self, model: str) -> int:

@@ -1,9 +1,10 @@
 """From a request to a plan, with every mistake found before Ray starts."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from harness.cluster.where import Where
 from harness.data.events import Dataset
 from harness.errors import UserError, unknown
 from harness.protocols.audit import audit
@@ -11,8 +12,9 @@ from harness.protocols.named import make_split
 from harness.protocols.options import DataOptions
 from harness.protocols.split import Split
 from harness.registry.entry import Entry
+from harness.sweep.environment import commit
 from harness.sweep.folder import ResultsFolder
-from harness.sweep.manifest import Manifest, Task
+from harness.sweep.manifest import Manifest, Task, TimeBudget
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,14 @@ class Plan:
     splits: dict[str, Split]
     """By task."""
     folder: ResultsFolder
-    redo: tuple[str, ...] = ()
+    dataset: Dataset
+    redo: tuple[str, ...]
+    commit: str | None
+    """Of the harness's own code."""
+
+    def at(self, where: Where) -> "Plan":
+        """The same plan, noting where it runs."""
+        return replace(self, manifest=self.manifest.model_copy(update={"where": where}))
 
 
 def plan_sweep(
@@ -33,6 +42,7 @@ def plan_sweep(
     trials: int = 30,
     seeds: int = 5,
     preset: str | None = None,
+    time_budget: float | None = None,
     redo: tuple[str, ...] = (),
     out: Path | None = None,
 ) -> Plan:
@@ -40,6 +50,8 @@ def plan_sweep(
     for name in redo:
         if name not in models:
             raise unknown("model to --redo:", name, models)
+    if preset and time_budget:
+        raise UserError("--time-budget shortens the search, and --preset runs none. Drop one.")
     split = make_split(dataset, (data or DataOptions()).under(preset))
     development = split.development
     skipped = {
@@ -68,7 +80,8 @@ def plan_sweep(
         tasks={"all": task},
         models={name: entry for name, entry in models.items() if name not in skipped},
         skipped=skipped,
+        time_budget=TimeBudget(seconds=time_budget, trials=trials) if time_budget else None,
     )
     name = re.sub(r"[^\w.-]+", "-", dataset.name).strip(".-") or "data"
     folder = ResultsFolder(out or Path("results", f"{name}-{split.options.protocol}"))
-    return Plan(manifest, {"all": split}, folder, redo)
+    return Plan(manifest, {"all": split}, folder, dataset, redo, commit())

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from harness.errors import UserError
 from harness.sweep.jobs import Job
 
+MAX_OPEN_JOBS = 512
+
 
 class Shape(NamedTuple):
     cpus: float
@@ -24,7 +26,13 @@ class Capacity:
     nodes: list[Shape]
     """Alive now."""
     possible: list[Shape]
-    """Every node there can be once an autoscaler has added all that it may."""
+    """Those, and all that an autoscaler may add."""
+    awaited: int = 0
+    """Machines that are being set up, and whose resources nobody has declared."""
+
+    @property
+    def has_gpu(self) -> bool:
+        return any(node.gpus for node in self.possible)
 
 
 @dataclass(frozen=True)
@@ -33,42 +41,53 @@ class Resources:
     gpus_per_trial: float | None = None
     """By default a whole GPU if the cluster has or can get one, else none."""
     workers_per_trial: int = 1
+    """Processes that train one sequence network, each with the CPUs and GPUs above."""
     stall_seconds: float = 900
 
     def __post_init__(self) -> None:
-        if not 0 <= (self.gpus_per_trial or 0) <= 1:
+        gpus = self.gpus_per_trial or 0
+        if not (gpus == 0 or 0.01 <= gpus <= 1):
             raise UserError(
-                "--gpus-per-trial must be between 0 and 1. "
+                "--gpus-per-trial must be 0, or from 0.01 to 1. "
                 "To train one network on several GPUs, use --workers-per-trial."
             )
+        if 0 < gpus < 1 < self.workers_per_trial:
+            raise UserError("The workers of one trial cannot share a GPU. Drop --gpus-per-trial.")
 
     def shape(self, capacity: Capacity) -> Shape:
-        """That of one training process."""
-        gpus = self.gpus_per_trial
-        if gpus is None:
-            gpus = 1 if any(node.gpus for node in capacity.possible) else 0
+        """That of one process that trains a network."""
+        gpus = float(capacity.has_gpu) if self.gpus_per_trial is None else self.gpus_per_trial
         return Shape(self.cpus_per_trial, gpus)
 
     def shape_of(self, job: Job, capacity: Capacity) -> Shape:
-        if not job.max_epochs:
+        if not job.entry.trained:
             return Shape(1, 0)
         return Shape(self.cpus_per_trial, 1) if job.alone else self.shape(capacity)
+
+    def workers_of(self, job: Job) -> int:
+        return self.workers_per_trial if job.entry.trained and "order" in job.entry.needs else 1
 
     def slots(self, nodes: list[Shape], capacity: Capacity) -> int:
         """How many networks can train at once on `nodes`."""
         return sum(node.holds(self.shape(capacity)) for node in nodes) // self.workers_per_trial
 
+    def undecided(self, capacity: Capacity) -> bool:
+        """Whether machines that are still to join could change what trials ask for, or can get."""
+        open_question = self.gpus_per_trial is None and not capacity.has_gpu
+        fits = self.slots(capacity.possible, capacity)
+        return capacity.awaited > 0 and (open_question or not fits)
+
     def check(self, capacity: Capacity, trains: bool) -> None:
         """Refuse a request that could only wait for ever."""
+        if not any(node.cpus >= 1 for node in capacity.possible):
+            raise UserError("This Ray has no CPU to run trials on. Add a worker node.")
         if trains and not self.slots(capacity.possible, capacity):
             cpus, gpus = self.shape(capacity)
             raise UserError(
-                f"A trial asks for {self.workers_per_trial} x ({cpus} CPU, {gpus:g} GPU), but this "
-                f"Ray can never have more than {describe(capacity.possible)}. Lower "
+                f"A trial asks for {self.workers_per_trial} x ({cpus} CPU, {gpus:g} GPU), which "
+                f"never fits: this Ray can have at most {describe(capacity.possible)}. Lower "
                 "--gpus-per-trial, --cpus-per-trial or --workers-per-trial."
             )
-        if not any(node.cpus >= 1 for node in capacity.possible):
-            raise UserError("This Ray has no CPU to run trials on. Add a worker node.")
 
 
 def describe(nodes: list[Shape]) -> str:

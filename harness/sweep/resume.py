@@ -3,6 +3,7 @@
 from harness.errors import UserError
 from harness.sweep.manifest import Manifest
 from harness.sweep.plan import Plan
+from harness.sweep.standing import Standing
 
 
 def merge(plan: Plan) -> tuple[Manifest, list[str]]:
@@ -37,9 +38,13 @@ def merge(plan: Plan) -> tuple[Manifest, list[str]]:
             "or choose another --out."
         )
 
+    budget, before = asked.time_budget, stored.time_budget
+    if budget and before and (budget.seconds, budget.trials) == (before.seconds, before.trials):
+        budget = before  # The same command: its clock runs on, and its cut stands.
+    wanted = budget.cut if budget and budget.cut else asked.trials
     # Budgets never drop below what a model has had, or the others would get less than it did.
     kept = [s for s in standings if s.model not in discard]
-    trials = max([asked.trials, *(trial.number + 1 for s in kept for trial in s.trials)])
+    trials = max([wanted, *(trial.number + 1 for s in kept for trial in s.trials)])
     seeds = max([asked.seeds, *(seed for s in kept for seed in s.stored_runs)])
     update = {
         "trials": trials,
@@ -47,10 +52,21 @@ def merge(plan: Plan) -> tuple[Manifest, list[str]]:
         "models": {n: e for n, e in stored.models.items() if n in begun} | asked.models,
         "skipped": stored.skipped | asked.skipped,
         "redoing": list(plan.redo),
-        "where": stored.where,
+        "time_budget": budget,
+        "where": asked.where or stored.where,
         "environments": stored.environments,
     }
-    return asked.model_copy(update=update, deep=True), discard
+    return asked.model_copy(update=update).model_copy(deep=True), discard
+
+
+def outlook(plan: Plan) -> list[Standing]:
+    """How far each of the plan's models is before it starts, under the merged manifest."""
+    manifest, discard = merge(plan)
+    return [
+        Standing(manifest, *key) if standing.model in discard else standing
+        for key, standing in plan.folder.standings(manifest).items()
+        if standing.model in plan.manifest.models
+    ]
 
 
 def _data_differences(stored: Manifest, asked: Manifest) -> list[str]:

@@ -1,54 +1,61 @@
 """A whole sweep: search, confirm, report."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+import time
+from contextlib import ExitStack
 
 from optuna.storages import RDBStorage
 
-from harness.cluster.capacity import read_capacity
-from harness.cluster.embedded import embedded_ray
+from harness.cluster.capacity import CapacityReader
+from harness.cluster.connection import connected
+from harness.cluster.where import Where
+from harness.durations import duration
 from harness.report.files import remove_leaderboards, write_leaderboards
 from harness.report.leaderboard import Leaderboard, build_leaderboard
 from harness.sweep.chatter import chatter_to
 from harness.sweep.coordinator import Coordinator
-from harness.sweep.environment import current_environment
+from harness.sweep.disk import explaining_a_full_disk
 from harness.sweep.manifest import Manifest
+from harness.sweep.monitor import Monitor
 from harness.sweep.plan import Plan
-from harness.sweep.progress import Progress, Watcher
-from harness.sweep.resources import Capacity, Resources, describe
+from harness.sweep.progress import Watcher
+from harness.sweep.resources import Resources
 from harness.sweep.resume import merge
 from harness.sweep.studies import delete_study, open_storage
 from harness.sweep.tuner import Dispatcher
+
+JOIN_SECONDS = 900
 
 
 def run_sweep(
     plan: Plan,
     resources: Resources | None = None,
     watcher: Watcher | None = None,
-    connect: Callable[[], AbstractContextManager[None]] = embedded_ray,
+    ray_at: Where | None = None,
 ) -> Leaderboard:
-    """Do what is left of the plan. Ray is not started if nothing is."""
+    """Do what is left of the plan, driving it from this process. Ray is not started if nothing is.
+
+    By default it uses the Ray that this process is connected to, or else an embedded one.
+    """
     folder, watcher = plan.folder, watcher or Watcher()
     merge(plan)  # So that a refused plan leaves no folder or lock behind.
-    with folder.locked():
+    with explaining_a_full_disk(folder.path), folder.locked():
         manifest, discard = merge(plan)
         if not folder.manifest_file.exists():
             folder.write_manifest(manifest)
-        with chatter_to(folder.log_file):
+        with chatter_to(folder.log_file), ExitStack() as stack:
             storage = open_storage(folder.studies_file)
-            try:
-                _adopt(plan, manifest, discard, storage)
-                models = list(plan.manifest.models)
-                coordinator = Coordinator(folder, manifest, storage, models, watcher.on_event)
-                if not coordinator.finished:
-                    with connect():
-                        _work(plan, coordinator, resources or Resources(), watcher)
-            finally:
-                storage.engine.dispose()
-        manifest.redoing = []
-        folder.write_manifest(manifest)
+            stack.callback(storage.engine.dispose)
+            stack.callback(folder.progress_file.unlink, missing_ok=True)
+            _adopt(plan, manifest, discard, storage)
+            models = list(plan.manifest.models)
+            coordinator = Coordinator(folder, manifest, storage, models, watcher.on_event)
+            if not coordinator.finished:
+                with connected(ray_at):
+                    _work(plan, coordinator, resources or Resources(), watcher)
         leaderboard = build_leaderboard(folder.path)
         write_leaderboards(leaderboard, folder.path)
+        manifest.redoing = []
+        folder.write_manifest(manifest)
         return leaderboard
 
 
@@ -71,15 +78,17 @@ def _adopt(plan: Plan, manifest: Manifest, discard: list[str], storage: RDBStora
 
 
 def _work(plan: Plan, coordinator: Coordinator, resources: Resources, watcher: Watcher) -> None:
-    capacity = read_capacity()
-    resources.check(capacity, any(s.entry.trained for s in coordinator.active if not s.finished))
-    watcher.on_event(f"Ray has {describe(capacity.nodes)}")
-    coordinator.manifest.environments.append(current_environment(capacity))
-    plan.folder.write_manifest(coordinator.manifest)
-
-    def on_tick(capacity: Capacity) -> None:
-        slots = resources.slots(capacity.nodes, capacity)
-        watcher.on_progress(Progress(coordinator.active, list(coordinator.running.values()), slots))
-
-    Dispatcher(coordinator, plan.splits, resources, read_capacity, on_tick).run()
-    on_tick(capacity)
+    read_capacity, began = CapacityReader(), time.monotonic()
+    trains = any(s.entry.trained and not s.finished for s in coordinator.active)
+    if trains and resources.undecided(capacity := read_capacity()):
+        watcher.on_event(
+            f"Waiting up to {duration(JOIN_SECONDS)} for {capacity.awaited} more machines, to see "
+            "what they have. With --gpus-per-trial 0, trials start on those that are there."
+        )
+        while resources.undecided(read_capacity()) and time.monotonic() - began < JOIN_SECONDS:
+            time.sleep(1)
+    resources.check(read_capacity(), trains)
+    monitor = Monitor(coordinator, plan.commit, resources, watcher)
+    monitor.tick(read_capacity())
+    Dispatcher(coordinator, plan.splits, resources, read_capacity, monitor.tick).run()
+    monitor.tick(read_capacity())

@@ -50,6 +50,10 @@ class Standing:
     stored_runs: dict[int, RunRecord] = field(default_factory=dict)
 
     @property
+    def key(self) -> Key:
+        return self.task, self.model
+
+    @property
     def entry(self) -> Entry:
         return self.manifest.models[self.model]
 

@@ -4,7 +4,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 from unittest.mock import patch
 
@@ -16,11 +16,11 @@ from ray.tune.search import Searcher
 
 from harness.protocols.split import Split
 from harness.sweep.coordinator import Coordinator
-from harness.sweep.jobs import Job, Lost, Message
-from harness.sweep.resources import Capacity, Resources, Shape
+from harness.sweep.jobs import Lost, Message
+from harness.sweep.order import Order
+from harness.sweep.resources import MAX_OPEN_JOBS, Capacity, Resources
 
-MAX_OPEN_JOBS = 512
-TICK_SECONDS = 0.5
+TICK_SECONDS = 1
 TUNE_ENVIRONMENT = {
     "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
     "TUNE_DISABLE_SIGINT_HANDLER": "1",
@@ -29,35 +29,24 @@ TUNE_ENVIRONMENT = {
 }
 
 
-@dataclass(frozen=True)
-class Order:
-    """A Tune trial's config. The data lies in Ray's object store, put there once."""
-
-    job: Job
-    shape: Shape
-    data: ray.ObjectRef
-    test: ray.ObjectRef | None
-    """None for a search trial."""
-
-    def __repr__(self) -> str:
-        return str(self.job)
-
-
 def trainable(config: dict[str, Any]) -> None:
-    import torch
-
-    from harness.sweep.worker import run_job
+    from harness.sweep.worker import release_gpu_memory, run_job
 
     # How long Tune lets a pruned fit unwind before it gives up on reusing the worker.
     os.environ["TUNE_FUNCTION_THREAD_TIMEOUT_S"] = "60"
     order: Order = config["order"]
-    torch.set_num_threads(int(order.shape.cpus))
 
     def send(message: Message) -> None:
         tune.report({"message": message})
 
-    test = order.test and ray.get(order.test)
-    outcome = run_job(order.job, ray.get(order.data), test, send, order.shape.gpus)
+    if order.workers > 1:
+        from harness.sweep.parallel import run_in_parallel
+
+        send(run_in_parallel(order, send))
+        return
+    release_gpu_memory()
+    outcome = run_job(order, send)
+    assert outcome is not None
     send(outcome)
     if isinstance(outcome, Lost):
         raise RuntimeError(outcome.cause)  # Tune never reuses a worker whose trial raised.
@@ -76,7 +65,7 @@ class Dispatcher:
     ) -> None:
         self.coordinator, self.resources = coordinator, resources
         self.read_capacity, self.on_tick = capacity, on_tick
-        self.capacity = capacity()
+        self._look_at_cluster()
         self.data = {task: ray.put(split.development) for task, split in splits.items()}
         self.tests = {task: ray.put(split.test) for task, split in splits.items()}
         self.heard: dict[str, float] = {}
@@ -91,7 +80,8 @@ class Dispatcher:
                     search_alg=_Searcher(self),
                     scheduler=_Scheduler(self),
                     num_samples=-1,
-                    reuse_actors=True,
+                    # An idle worker would hold on to what Ray Train's own workers are waiting for.
+                    reuse_actors=self.resources.workers_per_trial == 1,
                     trial_dirname_creator=lambda trial: trial.trial_id,
                 ),
                 run_config=tune.RunConfig(
@@ -110,22 +100,20 @@ class Dispatcher:
         capacity, resources = self.capacity, self.resources
         # Every slot there could be, so that an autoscaler sees demand; and one more, so that a
         # worker that ends a job finds the next one waiting.
-        limit = min(resources.slots(capacity.possible, capacity) + 1, MAX_OPEN_JOBS)
-        if len(self.coordinator.running) >= max(limit, 2):
+        # Ray Train gives no turns to workers that wait, so there it is only the slots.
+        limit = resources.slots(capacity.possible, capacity) + (resources.workers_per_trial == 1)
+        if len(self.coordinator.running) >= min(max(limit, 1), MAX_OPEN_JOBS):
             return None
         if (job := self.coordinator.next_job(ticket)) is None:
             return None
         task = job.key[0]
         test = self.tests[task] if job.stage == "seed" else None
-        return Order(job, resources.shape_of(job, capacity), self.data[task], test)
+        shape, workers = resources.shape_of(job, capacity), resources.workers_of(job)
+        return Order(job, shape, workers, self.data[task], test)
 
     def receive(self, ticket: str, message: Message) -> bool:
         self.heard[ticket] = time.monotonic()
-        try:
-            return self.coordinator.receive(ticket, message)
-        except Exception as error:
-            self.error = error  # Tune would wrap it, or put it down to the trial.
-            raise
+        return self.coordinator.receive(ticket, message)
 
     def inspect(self, trials: list[Trial]) -> None:
         """Notice jobs whose worker has died or gone quiet."""
@@ -140,12 +128,23 @@ class Dispatcher:
                 self.receive(ticket, Lost(f"it made no progress for {limit:g} seconds"))
                 ray.kill(trial.temporary_state.ray_actor)
         if now - self.last_tick >= TICK_SECONDS:
-            self.last_tick, self.capacity = now, self.read_capacity()
+            self.last_tick = now
+            self._look_at_cluster()
             self.on_tick(self.capacity)
+
+    def _look_at_cluster(self) -> None:
+        self.capacity = capacity = self.read_capacity()
+        if self.resources.gpus_per_trial is None and capacity.has_gpu:
+            # Should the GPU nodes go, wait for them rather than crawl on without.
+            self.resources = replace(self.resources, gpus_per_trial=1)
+        # A cluster that is still scaling up will have its possible size for most of the sweep.
+        self.coordinator.slots = self.resources.slots(capacity.possible, capacity)
 
 
 def _placement(config: dict[str, Any]) -> tune.PlacementGroupFactory:
     shape = config["order"].shape
+    if config["order"].workers > 1:  # Ray Train reserves its workers' resources by itself.
+        return tune.PlacementGroupFactory([{"memory": 1 << 20}])
     return tune.PlacementGroupFactory([{"CPU": shape.cpus, "GPU": shape.gpus}])
 
 
@@ -171,7 +170,11 @@ class _Searcher(_Hook, Searcher):
 
 class _Scheduler(_Hook, FIFOScheduler):
     def on_trial_result(self, tune_controller: Any, trial: Trial, result: dict[str, Any]) -> str:
-        pruned = self.dispatcher.receive(trial.trial_id, result["message"])
+        try:
+            pruned = self.dispatcher.receive(trial.trial_id, result["message"])
+        except Exception as error:
+            self.dispatcher.error = error  # Tune would wrap it, and hide what it was.
+            raise
         return self.STOP if pruned else self.CONTINUE
 
 

@@ -1,19 +1,26 @@
 """One job, as a worker runs it."""
 
+import gc
 import io
+import re
 import time
 import traceback
 from collections.abc import Callable
 
+import ray
 import torch
 
-from harness.protocols.split import Cases, Development
 from harness.registry.specs import model_class
-from harness.sweep.jobs import Alive, Done, Failed, Job, Lost, Message, Validated
+from harness.sweep.jobs import Alive, Done, Failed, Lost, Message, Note, Validated
+from harness.sweep.order import Order
+from harness.training import distributed
+from harness.training.devices import choose_device
 from harness.training.fit import fit
 from harness.training.progress import Epoch, Observer
 
 HEARTBEAT_SECONDS = 2
+BROKEN_WORKER = re.compile("CUDA error|CUDNN_STATUS|CUBLAS_STATUS|gloo/|NCCL")
+OUT_OF_MEMORY = re.compile("out of memory|ALLOC_FAILED")
 
 
 class Reporter(Observer):
@@ -41,25 +48,28 @@ class Reporter(Observer):
 
 
 def run_job(
-    job: Job,
-    data: Development,
-    test: Cases | None,
-    send: Callable[[Message], None],
-    gpus: float = 0,
-) -> Done | Failed | Lost:
-    """`gpus` is the job's share of a GPU. After `Lost`, the process must not be used again."""
+    order: Order, send: Callable[[Message], None], device: torch.device | None = None
+) -> Done | Failed | Lost | None:
+    """None from a data-parallel worker other than rank 0. After `Lost`, retire the process."""
+    job, (cpus, gpus) = order.job, order.shape
+    torch.set_num_threads(int(cpus))
+    if gpus and not torch.cuda.is_available():
+        send(Note("A node has a GPU that its torch cannot use, so its trials train on the CPU"))
+    data, test = ray.get(order.data), order.test and ray.get(order.test)
     reporter = Reporter(send)
     try:
-        model = model_class(job.source)
+        model = model_class(job.entry.source)
         result = fit(
             model,
             model.Config.model_validate(job.config),
             data,
             seed=job.seed,
-            max_epochs=job.max_epochs,
-            device=torch.device("cuda" if gpus else "cpu"),
+            max_epochs=job.entry.max_epochs,
+            device=device or choose_device(None, trained=gpus > 0),
             observer=reporter,
         )
+        if distributed.rank() > 0:
+            return None
         best, files = result.best, {}
         if test is not None:
             weights = io.BytesIO()
@@ -71,14 +81,24 @@ def run_job(
         return blame(error, gpus)
 
 
+def release_gpu_memory() -> None:
+    """Between jobs, so that an idle cache does not starve the trials that share the GPU."""
+    if torch.cuda.is_initialized():
+        gc.collect()
+        torch.cuda.empty_cache()
+
+
 def blame(error: Exception, gpus: float) -> Failed | Lost:
     first_line = str(error).strip().partition("\n")[0][:300]
     cause = f"{type(error).__name__}: {first_line}"
-    if isinstance(error, torch.OutOfMemoryError):
-        if 0 < gpus < 1:
-            return Lost(f"out of memory on a shared GPU ({cause})", alone=True)
-    elif isinstance(error, torch.AcceleratorError) or any(
-        sign in first_line for sign in ("CUDA error", "CUDNN_STATUS", "CUBLAS_STATUS")
-    ):
+    broken = isinstance(error, torch.AcceleratorError | torch.distributed.DistError) or (
+        isinstance(error, RuntimeError) and BROKEN_WORKER.search(first_line)
+    )
+    full = isinstance(error, torch.OutOfMemoryError) or (
+        broken and OUT_OF_MEMORY.search(first_line)
+    )
+    if full and 0 < gpus < 1:
+        return Lost(f"out of memory on a shared GPU ({cause})", alone=True)
+    if broken:
         return Lost(cause)
     return Failed(cause, "".join(traceback.format_exception(error)))

@@ -10,14 +10,14 @@ from typing import Any
 import pandas as pd
 import pytorch_lightning as pl
 import torch
-from pytorch_lightning.plugins.environments import LightningEnvironment
 
 from harness.evaluation.evaluator import NotANumberError, evaluate
 from harness.protocols.split import Cases, Development
+from harness.training import distributed
 from harness.training.best_epochs import BestEpochs
 from harness.training.devices import choose_device
 from harness.training.progress import Observer
-from lightning_models.base import ModelConfig, Recommender, TrainedRecommender
+from lightning_models.base import ModelConfig, Recommender, TrainedConfig, TrainedRecommender
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,9 @@ def fit(
     pl.seed_everything(seed, verbose=False)
     best = BestEpochs(data, observer or Observer())
     began = time.perf_counter()
+    if isinstance(config, TrainedConfig):  # `batch_size` counts all workers' examples together.
+        share = math.ceil(config.batch_size / distributed.world_size())
+        config = config.model_copy(update={"batch_size": share})
     model = model_class(config, data.catalogue)
     model.prepare(data.train)
     if isinstance(model, TrainedRecommender):
@@ -71,14 +74,11 @@ def _train(model: TrainedRecommender, best: BestEpochs, epochs: int, device: tor
         warnings.filterwarnings("ignore", ".*does not have many workers.*")
         warnings.filterwarnings("ignore", ".*(GPU available but not used|LeafSpec).*")
         trainer = pl.Trainer(
-            accelerator=device.type,
-            devices=1 if device.index is None else [device.index],
+            **distributed.trainer_options(device),
             max_epochs=epochs,
             gradient_clip_val=model.config.clip,
             gradient_clip_algorithm="value",
             callbacks=[_Validation(best)],
-            # Otherwise Lightning takes a Slurm or MPI job's ranks for its own.
-            plugins=[LightningEnvironment()],
             deterministic="warn",
             logger=False,
             enable_checkpointing=False,
@@ -91,6 +91,10 @@ def _train(model: TrainedRecommender, best: BestEpochs, epochs: int, device: tor
 class _Validation(pl.Callback):
     def __init__(self, best: BestEpochs) -> None:
         self.best = best
+
+    def on_train_start(self, trainer: pl.Trainer, model: pl.LightningModule) -> None:
+        if trainer.global_rank:  # Same weights everywhere, but other dropout masks and negatives.
+            torch.manual_seed(torch.initial_seed() + (trainer.global_rank << 20))
 
     def on_train_epoch_start(self, trainer: pl.Trainer, model: pl.LightningModule) -> None:
         self.began = time.perf_counter()
@@ -108,7 +112,8 @@ class _Validation(pl.Callback):
         seconds = time.perf_counter() - self.began
         if not math.isfinite(loss):
             raise NotANumberError(f"the training loss is {loss} in epoch {number}")
-        trainer.should_stop = self.best.validate(model, number, seconds, loss)
+        stop = trainer.is_global_zero and self.best.validate(model, number, seconds, loss)
+        trainer.should_stop = trainer.strategy.broadcast(stop)
 
     def on_exception(self, trainer: pl.Trainer, model: Any, exception: BaseException) -> None:
         if isinstance(exception, KeyboardInterrupt):

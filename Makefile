@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo lint test test-slow test-cluster
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
+	touch $@
+
+demo: setup
+	$(BIN)/harness sweep demo --address local --out results/make-demo \
+		--models pop,history,ngram,gru4rec,psjnet1,psjnet2 --trials 3 --seeds 3 --max-epochs 10
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test: setup
+	$(BIN)/pytest -m 'not slow'
+
+# These start and kill whole Ray clusters, so they get a network and process table of their own.
+test-slow: setup
+	tests/isolated $(BIN)/pytest -m slow
+
+# Launches cluster-lab.yaml for real, on three sshd of its own. Needs root, sshd and rsync.
+test-cluster: setup
+	tests/isolated $(BIN)/pytest tests/cluster/test_ssh_cluster.py

@@ -1,0 +1,141 @@
+"""The laptop's side of a sweep on a launched cluster: send it, follow it, copy the results back."""
+
+import re
+import shlex
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+from uuid import uuid4
+
+from harness.cluster import transfer
+from harness.cluster.connection import PACKAGES
+from harness.cluster.launcher import Launcher, LauncherError
+from harness.cluster.where import Where, unreachable
+from harness.cluster.wire import MARK, SWEEPS, Reply, Request
+from harness.data import store
+from harness.errors import UserError
+from harness.report.leaderboard import Leaderboard, build_leaderboard
+from harness.sweep.disk import explaining_a_full_disk
+from harness.sweep.plan import Plan
+from harness.sweep.progress import Watcher
+from harness.sweep.resources import Resources
+from harness.sweep.resume import merge
+
+RECONNECTIONS = 6
+RECONNECT_SECONDS = 10
+
+
+def run_on_cluster(plan: Plan, resources: Resources, watcher: Watcher, where: Where) -> Leaderboard:
+    """Ctrl-C stops the job on the head. However else this process ends, the job goes on."""
+    merge(plan)
+    remote = _Remote(plan.at(where), where, watcher)
+    try:
+        head_has_results = remote.probe()
+        with explaining_a_full_disk(plan.folder.path), plan.folder.locked():
+            remote.start(resources, send_results=not head_has_results)
+            remote.follow()
+    except LauncherError as error:
+        if remote.started:
+            raise UserError(
+                f"Lost contact with {where} ({error}). If it is still up the sweep goes on, and "
+                "the same command reattaches. --address local continues here from the last copy."
+            ) from None
+        raise unreachable(where, str(error)) from None
+    except KeyboardInterrupt:
+        remote.stop()
+        raise
+    return build_leaderboard(plan.folder.path)
+
+
+class _Remote:
+    def __init__(self, plan: Plan, where: Where, watcher: Watcher) -> None:
+        if not re.fullmatch("[0-9a-f]+", where.name):  # It goes into shell commands.
+            raise UserError(f"{plan.folder.manifest_file} is damaged: `where` has a bad name.")
+        self.plan, self.where, self.watcher = plan, where, watcher
+        self.launcher = Launcher(Path(where.target))
+        self.root, self.bundle = f"{SWEEPS}/{where.name}", f"crossrec-{uuid4().hex[:8]}"
+        self.sent = self.started = False
+        self.heard = 0
+
+    def probe(self) -> bool:
+        """Whether the head has this sweep's results. If it does, they are the ones that count."""
+        command = f"mkdir -p {self.root}; if [ -d {self.root}/results ]; then echo {MARK}yes; fi"
+        return list(self.launcher.run(command)) == ["yes"]
+
+    def start(self, resources: Resources, send_results: bool) -> None:
+        plan, folder = self.plan, self.plan.folder
+        stored = folder.stored_manifest() or plan.manifest
+        folder.write_manifest(stored.model_copy(update={"where": self.where}))
+        request = Request(
+            manifest=plan.manifest, resources=resources, redo=plan.redo, commit=plan.commit
+        )
+        with tempfile.TemporaryDirectory() as scratch:
+            bundle = Path(scratch, self.bundle)
+            for package in PACKAGES:
+                ignore = shutil.ignore_patterns("__pycache__")
+                shutil.copytree(str(files(package)), bundle / package, ignore=ignore)
+            store.write(plan.dataset, bundle / "data")
+            (bundle / "request.json").write_text(request.model_dump_json(), encoding="utf-8")
+            if send_results:
+                transfer.pack(folder, bundle / "results.zip")
+            # One archive, since the cluster file's rsync filters would drop parts of a folder.
+            archive = shutil.make_archive(str(bundle), "gztar", scratch, self.bundle)
+            self.launcher.upload(Path(archive), f"{self.root}/bundle.tar.gz")
+        self.sent = True
+        for reply in self._ask("start", before="tar -xmzf bundle.tar.gz && "):
+            self.watcher.on_event(reply.event or "")
+        self.started = True
+
+    def follow(self) -> None:
+        failures, end = 0, None
+        while end is None:
+            try:
+                end, failures = self._follow_a_while(), 0
+            except LauncherError:
+                if (failures := failures + 1) > RECONNECTIONS:
+                    raise
+                self.watcher.on_event("Lost contact with the head; trying again")
+                time.sleep(RECONNECT_SECONDS)
+        list(self.launcher.run(f"cd {self.root} && rm -f job.json changes.zip bundle.tar.gz"))
+        if end.error:
+            raise self._error(end.error)
+
+    def stop(self) -> None:
+        if not self.sent:
+            return
+        self.watcher.on_event("Stopping the job on the head")
+        try:
+            list(self._ask("stop"))
+        except (LauncherError, UserError) as error:
+            self.watcher.on_event(f"It may still be running: {error}")
+
+    def _follow_a_while(self) -> Reply | None:
+        """Returns the job's last word, once it has ended."""
+        end, have = None, transfer.signatures(self.plan.folder).values()
+        for reply in self._ask("follow", str(self.heard), *have):
+            if reply.event:
+                self.heard += 1
+                self.watcher.on_event(reply.event, reply.routine)
+            if reply.progress:
+                self.watcher.on_progress(reply.progress)
+            if reply.ended:
+                end = reply
+        with tempfile.TemporaryDirectory() as scratch:
+            self.launcher.download(f"{self.root}/changes.zip", Path(scratch, "changes.zip"))
+            transfer.unpack(Path(scratch, "changes.zip"), self.plan.folder)
+        return end
+
+    def _ask(self, *words: str, before: str = "") -> Iterator[Reply]:
+        # Run in the bundle, Python finds the laptop's code before the head's own install.
+        module = shlex.join(["python", "-m", "harness.cluster.head", *words])
+        for line in self.launcher.run(f"cd {self.root} && {before}cd {self.bundle} && {module}"):
+            reply = Reply.model_validate_json(line)
+            if reply.error and not reply.ended:
+                raise self._error(reply.error)
+            yield reply
+
+    def _error(self, message: str) -> UserError:
+        return UserError(message.replace("exec FILE", f"exec {shlex.quote(self.where.target)}"))

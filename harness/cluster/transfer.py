@@ -1,0 +1,90 @@
+"""Copying a results folder between machines, as an archive of what the other side lacks.
+
+A *unit* is a run's folder, or any other file. Each is installed whole or not at all.
+"""
+
+import hashlib
+import json
+import sqlite3
+import tempfile
+from collections.abc import Collection
+from contextlib import closing
+from pathlib import Path
+from zipfile import ZipFile
+
+from harness.atomic import STAGING
+from harness.report.files import WRITERS
+from harness.sweep.folder import ResultsFolder
+
+INDEX = "index.json"
+
+
+def signatures(folder: ResultsFolder) -> dict[str, str]:
+    """By relative path, the units that never change once written."""
+    found = {}
+    for path in sorted([*folder.path.glob("runs/**/*"), *folder.path.glob("set-aside/**/*")]):
+        name = path.relative_to(folder.path).as_posix()
+        if STAGING in name or (path.parent / "run.json").exists():
+            continue
+        if (path / "run.json").exists():
+            content = (path / "run.json").read_bytes()
+        elif path.is_file():
+            content = str(path.stat().st_size).encode()
+        else:
+            continue
+        found[name] = hashlib.sha256(name.encode() + content).hexdigest()[:12]
+    return found
+
+
+def pack(folder: ResultsFolder, archive: Path, have: Collection[str] = ()) -> None:
+    """Safe while a sweep is writing. `have` holds the signatures of what the receiver has."""
+    index = signatures(folder)
+    with (
+        ZipFile(archive, "w", strict_timestamps=False) as out,
+        tempfile.TemporaryDirectory() as tmp,
+    ):
+        out.writestr(INDEX, json.dumps(index))
+        for name in (name for name, signature in index.items() if signature not in have):
+            path = folder.path / name
+            for file in [path] if path.is_file() else path.iterdir():
+                out.write(file, file.relative_to(folder.path))
+        for file in (file for file in _changing(folder) if file.exists()):
+            source = _snapshot(file, Path(tmp)) if file == folder.studies_file else file
+            out.write(source, file.name)
+
+
+def unpack(archive: Path, folder: ResultsFolder) -> None:
+    """Make `folder` the sender's. Only runs that the sender has set aside or lacks are removed."""
+    folder.path.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=STAGING, dir=folder.path) as scratch:
+        incoming, old = ResultsFolder(Path(scratch, "new")), Path(scratch, "old")
+        with ZipFile(archive) as source:
+            source.extractall(incoming.path)
+        index = json.loads((incoming.path / INDEX).read_bytes())
+        old.mkdir()
+        for name, signature in signatures(folder).items():
+            is_run = name.startswith("runs/") and (folder.path / name).is_dir()
+            if is_run and index.get(name) != signature:
+                (folder.path / name).rename(old / signature)
+        for file in _changing(folder):
+            if (new := incoming.path / file.name).exists():
+                new.replace(file)
+            elif file.name in WRITERS:
+                file.unlink(missing_ok=True)
+        for name in signatures(incoming):
+            if not (target := folder.path / name).is_dir():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                (incoming.path / name).replace(target)
+
+
+def _changing(folder: ResultsFolder) -> list[Path]:
+    """The studies come after `trials.csv`, so that a copy of them is never the older."""
+    files = [folder.manifest_file, folder.trials_file, folder.studies_file, folder.log_file]
+    return files + [folder.path / name for name in WRITERS]
+
+
+def _snapshot(database: Path, folder: Path) -> Path:
+    copy = folder / database.name
+    with closing(sqlite3.connect(database, 60)) as source, closing(sqlite3.connect(copy)) as target:
+        source.backup(target)
+    return copy

@@ -1,0 +1,23 @@
+"""A job with all that a worker needs to run it: the config of a Tune trial."""
+
+from dataclasses import dataclass
+
+import ray
+
+from harness.sweep.jobs import Job
+from harness.sweep.resources import Shape
+
+
+@dataclass(frozen=True)
+class Order:
+    job: Job
+    shape: Shape
+    """Of each worker."""
+    workers: int
+    data: ray.ObjectRef
+    """The `Development` data, put in Ray's object store once per sweep."""
+    test: ray.ObjectRef | None
+    """None for a search trial."""
+
+    def __repr__(self) -> str:
+        return str(self.job)

@@ -1,0 +1,117 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.data import write_hvideo
+from support.results import write_results
+
+from harness.cli.app import main
+
+
+@pytest.fixture
+def run(monkeypatch, capfd):
+    def run(line, status=0):
+        monkeypatch.setattr(sys, "argv", ["harness", *line.split()])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        output = capfd.readouterr()
+        assert (stopped.value.code or 0) == status, output
+        return output
+
+    return run
+
+
+def test_train_prints_one_json_object_and_test_scores_only_on_request(run):
+    line = "train gru4rec demo --max-epochs 2 --set hidden_size=8 --json"
+    plain, tested = json.loads(run(line).out), json.loads(run(f"{line} --test").out)
+    assert "test" not in plain
+    assert len(plain["epoch_seconds"]) == 2
+    assert plain["valid"] == tested["valid"] != tested["test"]
+    assert 0 < tested["test"]["V"]["mrr@20"] < 1
+
+
+def test_train_shows_epochs_as_notes_and_scores_as_the_result(run):
+    output = run("train psjnet1 demo --max-epochs 1 --preset paper")
+    assert "epoch 1: loss" in output.err
+    assert "This split leaks" in output.err
+    assert "best epoch" in output.out
+
+
+def test_data_commands(run):
+    run(f"data import tv {write_hvideo(Path('files'))}")
+    assert "19 events" in run("data list").out
+    found = json.loads(run("data audit tv --protocol paper --json").out)
+    assert found["total"]["shared_account"] == found["total"]["cases"] == 2
+    assert "This split leaks" in run("data audit tv --protocol paper").out
+
+
+def test_models_lists_names_and_settings(run):
+    assert "psjnet2-no-j" in run("models").out
+    assert "1 to 5" in run("models psjnet2").out
+
+
+def test_a_dry_run_prints_the_plan_and_writes_nothing(run):
+    output = run("sweep demo --address local --models history,psjnet2 --set lr=0.01 --dry-run").out
+    assert "2 models, 38 fits" in output
+    assert "lr=0.01" in output
+    assert not list(Path().iterdir())
+
+
+def test_status_and_leaderboard_of_a_stopped_sweep(run):
+    folder, manifest = write_results(Path("out"), {"pop": 0.1, "gru4rec": 0.2})
+    assert "Finished." in run("status out").out
+    folder.write_manifest(manifest.model_copy(update={"seeds": 4}))
+    assert "Stopped." in run("status out").out
+    assert "3/4" in run("status out").out
+    assert "UNFINISHED" in run("leaderboard out").out
+    assert "UNFINISHED" in run("leaderboard out --format csv").err
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("sweep demo --models psjnet3", "Did you mean psjnet"),
+        ("sweep nowhere", "Unknown dataset or path"),
+        ("sweep hvideo", "harness data import hvideo FOLDER"),
+        ("sweep demo --trials 0", "--trials"),
+        ("sweep demo --trails 3", "--trails"),
+        ("sweep demo --protocol time", "accounts, paper"),
+        ("sweep demo --space absent.yaml", "absent.yaml"),
+        ("sweep demo --redo nobody", "--redo"),
+        ("sweep demo --time-budget 8", "such as 8h"),
+        ("sweep demo --gpus-per-trial 2", "--workers-per-trial"),
+        ("sweep demo --address ray://head:10001", "HOST:PORT"),
+        ("sweep demo --cluster absent.yaml", "--address local"),
+        ("train psjnet2 demo --device cuda:63", "--device cpu"),
+        ("leaderboard .", "no sweep.json"),
+        ("status .", "no sweep.json"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_status_2(run, line, cause):
+    output = run(line, status=2)
+    assert (output.out, output.err.count("\n")) == ("", 1)
+    assert cause in output.err
+    assert not Path("results").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "heavy"),
+    [
+        ("--help", []),
+        ("leaderboard out", []),
+        ("status out", []),
+        ("data audit demo", []),
+        ("train gru4rec demo --max-epochs 1", ["torch"]),
+    ],
+)
+def test_commands_import_only_what_they_need(line, heavy):
+    write_results(Path("out"), {"pop": 0.1})
+    code = f"""
+import atexit, sys
+atexit.register(lambda: print(sorted({{"torch", "ray", "optuna"}} & set(sys.modules))))
+sys.argv[1:] = {line.split()}
+import harness.__main__
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith(f"{heavy}\n")

@@ -1,0 +1,29 @@
+"""The `harness` command with scripted models added: `python -m support.cli sweep ...`."""
+
+from pathlib import Path
+
+from harness.cli.app import main
+from harness.registry import resolve, specs
+
+FAULTS = ("none", "raise", "nan", "die", "stall", "memory", "cuda")
+
+
+def with_scripted(space=None):
+    scripted = {
+        "tiny" if fault == "none" else fault: specs.Spec.model_validate(
+            {
+                "about": "For tests",
+                "class": "support.scripted:Scripted",
+                "kind": "baseline",
+                "fixed": {"fault": fault, "journal": str(Path("journal").resolve())},
+                "search": {"lr": {"low": 1e-5, "high": 0.05, "log": True}},
+            }
+        )
+        for fault in FAULTS
+    }
+    return specs.load_specs(space) | scripted
+
+
+if __name__ == "__main__":
+    resolve.load_specs = with_scripted
+    main()

@@ -1,0 +1,52 @@
+"""One real sweep on an embedded Ray, through the command line."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import torch
+from support.processes import check_readable, harness, trials
+
+from harness.evaluation.evaluator import evaluate
+from lightning_models.psjnet.model import PSJNet, PSJNetConfig
+
+SWEEP = (
+    "sweep demo --address local --models pop,history,psjnet2,tiny,raise,nan --trials 7 --seeds 2 "
+    "--max-epochs 5 --set hidden_size=8 --set psjnet2.targets=last --set psjnet2.batch_size=256"
+)
+
+
+def test_a_sweep_runs_to_its_leaderboard(demo_split):
+    done = harness(SWEEP, status=1)
+    folder = Path("results/demo-accounts")
+    check_readable(folder)
+    assert done.stderr.startswith("Running on this machine")
+    assert not any(word in done.stdout + done.stderr for word in ("INFO", "WARN", "GPU available"))
+    assert "Started a local Ray" in (folder / "sweep.log").read_text()
+
+    table = trials(folder)
+    counts = {"pop": 1, "history": 2, "psjnet2": 7, "tiny": 7, "raise": 7, "nan": 7}
+    assert table["model"].value_counts().to_dict() == counts
+    assert "pruned" in set(table["state"])
+    assert set(table.query("state == 'failed'")["model"]) == {"raise", "nan"}
+    above_the_table = " ".join(done.stdout.partition("Domain V")[0].split())
+    assert (
+        "raise has no result: every trial failed. ValueError: scripted failure" in above_the_table
+    )
+    assert "nan has no result: every trial failed. NotANumberError" in above_the_table
+    assert "scripted failure" in harness(f"status {folder}").stdout
+
+    run = folder / "runs/all/psjnet2/seed-2"
+    config = PSJNetConfig(**json.loads((run / "run.json").read_text())["config"])
+    model = PSJNet(config, demo_split.development.catalogue)
+    model.restore(torch.load(run / "weights.pt", weights_only=True)["V"])
+    cases = pd.read_parquet(run / "cases.parquet").query("domain == 'V'")
+    again = evaluate(model, demo_split.test, ["mrr@20"], [0])
+    assert list(again["mrr@20"]) == pytest.approx(list(cases["mrr@20"]))
+
+    csv = (folder / "leaderboard.csv").read_text()
+    assert harness(f"leaderboard {folder} --format csv").stdout == csv
+    repeated = harness(SWEEP, status=1)
+    assert repeated.stdout == done.stdout
+    assert "Ray has" not in repeated.stderr

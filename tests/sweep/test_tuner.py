@@ -1,0 +1,35 @@
+from types import SimpleNamespace
+from unittest.mock import patch
+
+from support.pretend import messages, plan
+
+from harness.sweep import run, tuner
+from harness.sweep.resources import Capacity, Resources, Shape
+
+
+def test_only_confirmations_get_the_test_cases_and_only_networks_get_a_gpu():
+    orders = []
+
+    def work(plan, coordinator, *_):
+        capacity = Capacity([Shape(8, 1)], [Shape(8, 1)])
+        resources = Resources(gpus_per_trial=0.25)
+        dispatcher = tuner.Dispatcher(coordinator, plan.splits, resources, lambda: capacity, print)
+        while order := dispatcher.next_order("ticket"):
+            orders.append(order)
+            for message in messages(order.job, plan.manifest.tasks["all"].metrics):
+                dispatcher.receive("ticket", message)
+
+    planned = plan("pop,gru4rec", trials=1, seeds=1)
+    with (
+        patch.multiple(run, _work=work, connected=lambda _: patch.dict({})),
+        patch.object(tuner, "ray", SimpleNamespace(put=lambda value: value)),
+    ):
+        run.run_sweep(planned)
+    test = planned.splits["all"].test
+    assert {str(order): (order.test is test, order.shape.gpus) for order in orders} == {
+        "pop trial 0": (False, 0),
+        "pop seed 1": (True, 0),
+        "gru4rec trial 0": (False, 0.25),
+        "gru4rec seed 1": (True, 0.25),
+    }
+    assert not set(test.account) & set(orders[0].data.valid.account)
