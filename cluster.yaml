@@ -65,7 +65,9 @@ head_setup_commands: []
 head_start_ray_commands:
   - ray stop
   # The role that Ray gives the head may not read SSM, so workers are given the head's own image.
-  - image=$(ec2metadata --ami-id) && sed -i "s|resolve:ssm:[^\"]*|$image|g" ~/ray_bootstrap_config.yaml
+  - >-
+    image=$(ec2metadata --ami-id) &&
+    sed -i -E "s|resolve:ssm:/[[:alnum:]_/.-]+|$image|g" ~/ray_bootstrap_config.yaml
   - >-
     ulimit -n 65536; ray start --head --port=6379 --dashboard-host=127.0.0.1
     --autoscaling-config=~/ray_bootstrap_config.yaml --disable-usage-stats

@@ -14,7 +14,7 @@ HEAD = "node:__internal_head__"
 
 class CapacityReader:
     def __init__(self) -> None:
-        self.config = ray.get(_autoscaler_config.remote()) or {}
+        self.config = ray.get(_autoscaler_config.remote())
 
     def __call__(self) -> Capacity:
         alive = [node["Resources"] for node in ray.nodes() if node["Alive"]]
@@ -44,11 +44,11 @@ def _shape(resources: dict[str, float]) -> Shape:
 
 
 @ray.remote(num_cpus=0, resources={HEAD: 0.001})
-def _autoscaler_config() -> dict[str, Any] | None:
+def _autoscaler_config() -> dict[str, Any]:
     """Ray has no API for it, so it is read from where the head's autoscaler was told to look."""
     port = str(ray.get_runtime_context().gcs_address).rpartition(":")[2]
     for process in psutil.process_iter(["cmdline"]):
         flags = dict(word.split("=", 1) for word in process.info["cmdline"] or () if "=" in word)
         if "--autoscaling-config" in flags and flags.get("--gcs-address", "").endswith(f":{port}"):
             return yaml.safe_load(Path(flags["--autoscaling-config"]).expanduser().read_bytes())
-    return None
+    return {}

@@ -34,7 +34,7 @@ def to_log(events: pd.DataFrame, item: Ints, training_accounts: pd.Index) -> tup
         bounds=np.append(first, len(events)),
         account=training_accounts.get_indexer(pd.Index(account)).astype(np.int64),
         item=item,
-        domain=events["domain"].cat.codes.to_numpy(np.int64),
+        domain=events["domain"].cat.codes.to_numpy().astype(np.int64),
         known=events["known"].to_numpy(np.int64),
         time=events["time"].to_numpy(np.float64) if "time" in events else None,
         rating=events["rating"].to_numpy(np.float32) if "rating" in events else None,

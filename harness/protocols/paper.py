@@ -12,7 +12,7 @@ from harness.protocols.split import Split
 def split_as_published(dataset: Dataset, options: DataOptions) -> Split:
     events = _targets_last(dataset.events)
     if "split" in events:
-        part = events["split"].cat.set_categories(PARTS).cat.codes.to_numpy(np.int64)
+        part = events["split"].cat.set_categories(PARTS).cat.codes.to_numpy().astype(np.int64)
     else:
         sequence = events["sequence"].to_numpy()
         count = sequence.max() + 1

@@ -48,7 +48,8 @@ class Forecast:
             # However many workers there are, confirming has to wait for the search.
             chain = (trial if trials_left else 0) + run - max(spent, default=0)
             longest = max(longest, min(work, chain))
-        return max(total / max(self.slots, 1), longest)
+        # Work spreads evenly over the slots, except for the chain of fits that ends last.
+        return longest + (total - longest) / max(self.slots, 1)
 
     def _of(self, standing: Standing) -> list[Running]:
         return [r for r in self.running if r.job.key == standing.key and r.started]

@@ -126,7 +126,8 @@ class Dispatcher:
                 self.receive(ticket, Lost("its worker or node died"))
             elif now - self.heard.get(ticket, now) > limit:
                 self.receive(ticket, Lost(f"it made no progress for {limit:g} seconds"))
-                ray.kill(trial.temporary_state.ray_actor)
+                if worker := trial.temporary_state.ray_actor:
+                    ray.kill(worker)
         if now - self.last_tick >= TICK_SECONDS:
             self.last_tick = now
             self._look_at_cluster()

@@ -55,7 +55,7 @@ def run_job(
     torch.set_num_threads(int(cpus))
     if gpus and not torch.cuda.is_available():
         send(Note("A node has a GPU that its torch cannot use, so its trials train on the CPU"))
-    data, test = ray.get(order.data), order.test and ray.get(order.test)
+    data, test = ray.get(order.data), None if order.test is None else ray.get(order.test)
     reporter = Reporter(send)
     try:
         model = model_class(job.entry.source)

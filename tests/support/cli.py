@@ -5,7 +5,7 @@ from pathlib import Path
 from harness.cli.app import main
 from harness.registry import resolve, specs
 
-FAULTS = ("none", "raise", "nan", "die", "stall", "memory", "cuda")
+FAULTS = ("none", "raise", "diverge", "die", "stall", "memory", "cuda")
 
 
 def with_scripted(space=None):

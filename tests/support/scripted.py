@@ -53,7 +53,7 @@ class Scripted(GRU4Rec):
         match self.fault if step == 1 else "none":
             case "raise":
                 raise ValueError("scripted failure")
-            case "nan":
+            case "diverge":
                 return super().training_step(batch) * torch.nan
             case "die":
                 os.kill(os.getpid(), signal.SIGKILL)

@@ -12,7 +12,7 @@ from harness.evaluation.evaluator import evaluate
 from lightning_models.psjnet.model import PSJNet, PSJNetConfig
 
 SWEEP = (
-    "sweep demo --address local --models pop,history,psjnet2,tiny,raise,nan --trials 7 --seeds 2 "
+    "sweep demo --address local --models pop,history,psjnet2,tiny,raise,diverge --trials 7 --seeds 2 "
     "--max-epochs 5 --set hidden_size=8 --set psjnet2.targets=last --set psjnet2.batch_size=256"
 )
 
@@ -26,15 +26,15 @@ def test_a_sweep_runs_to_its_leaderboard(demo_split):
     assert "Started a local Ray" in (folder / "sweep.log").read_text()
 
     table = trials(folder)
-    counts = {"pop": 1, "history": 2, "psjnet2": 7, "tiny": 7, "raise": 7, "nan": 7}
+    counts = {"pop": 1, "history": 2, "psjnet2": 7, "tiny": 7, "raise": 7, "diverge": 7}
     assert table["model"].value_counts().to_dict() == counts
     assert "pruned" in set(table["state"])
-    assert set(table.query("state == 'failed'")["model"]) == {"raise", "nan"}
+    assert set(table.query("state == 'failed'")["model"]) == {"raise", "diverge"}
     above_the_table = " ".join(done.stdout.partition("Domain V")[0].split())
     assert (
         "raise has no result: every trial failed. ValueError: scripted failure" in above_the_table
     )
-    assert "nan has no result: every trial failed. NotANumberError" in above_the_table
+    assert "diverge has no result: every trial failed. NotANumberError" in above_the_table
     assert "scripted failure" in harness(f"status {folder}").stdout
 
     run = folder / "runs/all/psjnet2/seed-2"

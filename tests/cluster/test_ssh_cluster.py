@@ -1,0 +1,97 @@
+"""`cluster-lab.yaml`, launched for real: a head and two workers that share no files."""
+
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+from support.installs import copy_project
+from support.processes import check_readable, finish, harness, printed, start, trials, wait_for
+from support.ssh_nodes import start_node, wait_for_ssh
+
+from harness.sweep.folder import ResultsFolder
+
+pytestmark = pytest.mark.slow
+
+NODES = ["127.0.0.2", "127.0.0.3", "127.0.0.4"]
+SWEEP = "sweep demo --models pop,gru4rec,psjnet1 --seeds 2 --max-epochs 2 --set hidden_size=16"
+
+
+def ray(*words):
+    done = subprocess.run(["ray", *words], capture_output=True, text=True, input="", timeout=900)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def lab(isolated, tmp_path, monkeypatch):
+    """A laptop's checkout whose `cluster.yaml` is the lab file with the blanks filled in."""
+    if (
+        not Path("/usr/sbin/sshd").exists()
+        or Path("/proc/self/uid_map").read_text().split()[2] == "1"
+    ):
+        pytest.skip("needs sshd, and real root")
+    key = tmp_path / "key"
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+    for address in NODES:
+        start_node(address, tmp_path / address, key)
+    monkeypatch.chdir(copy_project(tmp_path / "laptop"))
+    config = yaml.safe_load(Path("cluster-lab.yaml").read_text())
+    config["provider"] |= {"head_ip": NODES[0], "worker_ips": NODES[1:]}
+    config["auth"] = {"ssh_user": "root", "ssh_private_key": str(key)}
+    for role, cpus in ("head", 0), ("worker", 1):
+        config[f"{role}_start_ray_commands"][-1] += f" --num-cpus={cpus}"
+    Path("cluster.yaml").write_text(yaml.safe_dump(config))
+    for address in NODES:
+        wait_for_ssh(address)
+    return tmp_path
+
+
+def test_ray_up_then_harness_sweep(lab):
+    folder = ResultsFolder(Path("results/demo-accounts"))
+    assert harness(f"{SWEEP} --dry-run").stdout.startswith("Would run on this machine")
+    ray("up", "-y", "cluster.yaml")
+
+    # An edit made after `ray up` must reach the workers.
+    source = Path("lightning_models/baselines/pop.py")
+    source.write_text(source.read_text().replace("self.counts.count(train)", "pass"))
+
+    # The laptop closes in mid-sweep, and the sweep goes on without it.
+    process = start(f"{SWEEP} --trials 4")
+    wait_for(printed("gru4rec trial 0 complete"), 600)
+    assert Path("output").read_text().startswith("Running on the cluster of")
+    process.kill()
+    process.wait()
+    assert "Detached" in harness(f"status {folder.path}").stdout
+    (on_head,) = (lab / NODES[0]).glob("home/crossrec-sweeps/*/results")
+    wait_for(lambda: len(trials(on_head)) >= 6)
+
+    done = harness(f"{SWEEP} --trials 4")
+    assert "Started job" not in done.stderr
+    assert "Ray has 2 CPU and 0 GPU on 3 nodes" in done.stderr
+    assert "psjnet1" in done.stdout
+    assert folder.trials_file.read_bytes() == (on_head / "trials.csv").read_bytes()
+    assert len(trials(folder.path)) == 9
+    assert len(list(folder.path.glob("runs/all/*/seed-*/weights.pt"))) == 5
+    assert trials(folder.path).set_index("model").loc["pop", "value"] < 0.06  # Unedited: 0.09.
+    check_readable(folder.path)
+
+    # Ctrl-C stops the job on the head.
+    process = start(f"{SWEEP} --trials 200")
+    wait_for(printed("gru4rec trial 4"), 600)
+    os.killpg(process.pid, signal.SIGINT)
+    assert "To go on" in finish(process, status=130)
+    wait_for(lambda: not ResultsFolder(on_head).in_use(), 30)
+
+    # One network trained across both workers.
+    flags = "--models gru4rec --trials 1 --seeds 1 --max-epochs 1 --workers-per-trial 2"
+    assert "gru4rec" in harness(f"sweep demo {flags} --out parallel").stdout
+
+    ray("down", "-y", "cluster.yaml")
+    assert "--address local" in harness(f"{SWEEP} --trials 5", status=2).stderr
+    kept = folder.trials_file.read_text().splitlines()
+    moved = harness(f"{SWEEP} --trials 5 --address local")
+    assert "moved from the cluster" in moved.stderr
+    assert set(kept) < set(folder.trials_file.read_text().splitlines())
