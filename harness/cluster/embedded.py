@@ -1,6 +1,8 @@
 """A Ray of the sweep's own, which listens on loopback and contacts nothing."""
 
 import os
+import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from unittest.mock import patch
@@ -35,8 +37,27 @@ def embedded_ray() -> Iterator[None]:
 
     with loopback_only():
         try:
-            # Torch's count honours CUDA_VISIBLE_DEVICES, and is 0 for a build without CUDA.
-            ray.init(address="local", include_dashboard=False, num_gpus=torch.cuda.device_count())
+            with _interrupts_deferred():
+                # Torch's count honours CUDA_VISIBLE_DEVICES, and is 0 for a build without CUDA.
+                gpus = torch.cuda.device_count()
+                ray.init(address="local", include_dashboard=False, num_gpus=gpus)
             yield
         finally:
-            ray.shutdown()
+            with _interrupts_deferred():
+                ray.shutdown()
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """A Ray that is half started, or half stopped, leaves processes behind."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    received = []
+    previous = signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    if received:
+        signal.raise_signal(signal.SIGINT)

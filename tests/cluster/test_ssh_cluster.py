@@ -21,7 +21,7 @@ SWEEP = "sweep demo --models pop,gru4rec,psjnet1 --seeds 2 --max-epochs 2 --set 
 
 def ray(*words):
     done = subprocess.run(["ray", *words], capture_output=True, text=True, input="", timeout=900)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-1000:]
     return done.stdout
 
 

@@ -13,9 +13,13 @@ OFFLINE_PIP = {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
 
 def venv_with_libraries(path):
     """It sees our libraries. Not our checkout, since `.pth` files there are not followed."""
-    subprocess.run([sys.executable, "-m", "venv", path], check=True)
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", path], check=True)
     (packages,) = path.glob("lib/*/site-packages")
     (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    for name, module in ("pip", "pip"), ("ray", "ray.scripts.scripts"):
+        script = path / "bin" / name
+        script.write_text(f'#!/bin/sh\nexec {path}/bin/python -m {module} "$@"\n')
+        script.chmod(0o755)
     return path
 
 

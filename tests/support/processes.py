@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -28,7 +29,14 @@ def harness(line, status=0, prefix=()):
 def start(line):
     """In a process group of its own, as in a shell. Its output goes to ./output."""
     with Path("output").open("w") as output:
-        return subprocess.Popen(command(line), stdout=output, stderr=output, start_new_session=True)
+        return subprocess.Popen(
+            command(line),
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+            # If the tests run in the background, they have inherited a SIGINT that is ignored.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
 
 
 def finish(process, status=0):
@@ -54,7 +62,7 @@ def leftovers():
     """In an isolated process table: all that lives but this process and its ancestors."""
     ours = {process.pid for process in [psutil.Process(), *psutil.Process().parents()]}
     alive = []
-    for process in psutil.process_iter():
+    for process in psutil.process_iter(["name"]):
         with suppress(psutil.NoSuchProcess):
             if process.pid not in ours and process.status() != psutil.STATUS_ZOMBIE:
                 alive.append(process)

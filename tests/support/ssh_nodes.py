@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support.installs import OFFLINE_PIP, venv_with_libraries
+from support.installs import OFFLINE_PIP
 from support.processes import wait_for
 
 HOME = Path("/tmp/home")
@@ -30,8 +30,8 @@ def start_node(address, folder, key):
     # The cluster file's own commands then install the project into it.
     prepare = f"""
 from pathlib import Path
-from support.ssh_nodes import seed_venv
-seed_venv(Path({str(HOME)!r}))
+from support.installs import venv_with_libraries
+venv_with_libraries(Path({str(HOME)!r}, "crossrec-venv"))
 """
     kept = [p for p in (Path(sys.prefix), Path(__file__).parents[1]) if p.is_relative_to("/tmp")]
     steps = []
@@ -54,12 +54,6 @@ seed_venv(Path({str(HOME)!r}))
     return subprocess.Popen(
         [*namespaces, "bash", "-c", script], env=os.environ | {"TMPDIR": "/tmp"}
     )
-
-
-def seed_venv(home):
-    script = venv_with_libraries(home / "crossrec-venv") / "bin/ray"
-    script.write_text(f"#!{script.parent}/python\nfrom ray.scripts.scripts import main\nmain()\n")
-    script.chmod(0o755)
 
 
 def wait_for_ssh(address):

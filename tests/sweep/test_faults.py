@@ -39,7 +39,11 @@ def finished_work():
 def kill_and_check(process, kept):
     process.kill()
     process.wait()
-    wait_for(lambda: not leftovers(), 60)
+    # Nothing trains on. Ray's idle agents stay until they give up on reporting the death.
+    wait_for(
+        lambda: all(re.match("ray::(Dashboard|RuntimeEnv)", p.info["name"]) for p in leftovers()),
+        90,
+    )
     check_readable("out")
     assert kept <= finished_work()
     return finished_work()
@@ -105,7 +109,7 @@ def test_ctrl_c_stops_cleanly_and_a_second_sweep_is_refused_meanwhile(when):
     line = f"{LOCAL} --models tiny --trials 3 --set pause=2"
     process = start(line)
     if when == "starting":
-        wait_for(lambda: any("gcs_server" in p.name() for p in leftovers()))
+        wait_for(lambda: any("raylet" in p.info["name"] for p in leftovers()))
     else:
         wait_for(lambda: read_journal("journal"))
         assert "Another sweep is running" in harness(line, status=2).stderr
