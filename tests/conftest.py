@@ -43,9 +43,10 @@ def isolated(monkeypatch):
         monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         monkeypatch.setenv("RAY_USAGE_STATS_REPORT_URL", "http://127.0.0.1:9")
         yield Path(folder)
-        for process in leftovers():
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+        while alive := leftovers():
+            for process in alive:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
 
 
 @pytest.fixture(scope="session")

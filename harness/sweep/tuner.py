@@ -13,6 +13,7 @@ from ray import tune
 from ray.tune.experiment import Trial
 from ray.tune.schedulers import FIFOScheduler
 from ray.tune.search import Searcher
+from ray.util.placement_group import PlacementGroup, remove_placement_group
 
 from harness.protocols.split import Split
 from harness.sweep.coordinator import Coordinator
@@ -69,6 +70,8 @@ class Dispatcher:
         self.data = {task: ray.put(split.development) for task, split in splits.items()}
         self.tests = {task: ray.put(split.test) for task, split in splits.items()}
         self.heard: dict[str, float] = {}
+        self.groups: dict[str, PlacementGroup] = {}
+        """Where the workers of data-parallel jobs are."""
         self.last_tick = 0.0
         self.error: Exception | None = None
 
@@ -111,9 +114,17 @@ class Dispatcher:
         shape, workers = resources.shape_of(job, capacity), resources.workers_of(job)
         return Order(job, shape, workers, self.data[task], test)
 
-    def receive(self, ticket: str, message: Message) -> bool:
+    def receive(self, ticket: str, message: Message | PlacementGroup) -> bool:
+        """Returns whether Tune has to stop the trial."""
         self.heard[ticket] = time.monotonic()
-        return self.coordinator.receive(ticket, message)
+        if isinstance(message, PlacementGroup):
+            self.groups[ticket] = message
+            return False
+        pruned = self.coordinator.receive(ticket, message)
+        if ticket not in self.coordinator.running and (group := self.groups.pop(ticket, None)):
+            remove_placement_group(group)
+            return False
+        return pruned
 
     def inspect(self, trials: list[Trial]) -> None:
         """Notice jobs whose worker has died or gone quiet."""
@@ -125,9 +136,9 @@ class Dispatcher:
             if trial.is_finished():
                 self.receive(ticket, Lost("its worker or node died"))
             elif now - self.heard.get(ticket, now) > limit:
-                self.receive(ticket, Lost(f"it made no progress for {limit:g} seconds"))
-                if worker := trial.temporary_state.ray_actor:
+                if ticket not in self.groups and (worker := trial.temporary_state.ray_actor):
                     ray.kill(worker)
+                self.receive(ticket, Lost(f"it made no progress for {limit:g} seconds"))
         if now - self.last_tick >= TICK_SECONDS:
             self.last_tick = now
             self._look_at_cluster()

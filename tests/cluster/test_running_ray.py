@@ -1,6 +1,7 @@
 """Sweeps on real Ray clusters of several nodes. Their GPUs are only declared."""
 
 import json
+import math
 import subprocess
 from pathlib import Path
 
@@ -13,20 +14,21 @@ from harness.sweep.folder import ResultsFolder
 
 pytestmark = pytest.mark.slow
 
-HEAD = "127.0.0.1:6399"
+HEAD = "127.0.0.1:6379"
 SWEEP = "sweep demo --out out --max-epochs 2 --seeds 1"
 
 
 @pytest.fixture
 def node(isolated, monkeypatch):
     """Starts a node, and returns its process. The first is the head."""
-    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     monkeypatch.setenv("RAY_health_check_period_ms", "1000")
     subprocess.run(["ray", "get-auth-token", "--generate"], check=True, capture_output=True)
     started = []
 
     def node(flags, *variables):
-        role = f"--address={HEAD}" if started else "--head --port=6399 --include-dashboard=false"
+        role = f"--address={HEAD}" if started else "--head --port=6379 --include-dashboard=false"
+        if not started:  # Gives the head the address 127.0.0.1, whatever this machine is called.
+            variables = (*variables, "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0")
         started.append(log := isolated / f"node-{len(started)}.log")
         words = f"ray start {role} {flags} --block --object-store-memory=100000000".split()
         with log.open("w") as output:
@@ -83,7 +85,7 @@ def test_fractions_of_a_gpu_and_a_whole_one_after_running_out_of_memory(node):
 @pytest.mark.parametrize("version", [0, 1], ids=["autoscaler-1", "autoscaler-2"])
 def test_a_cluster_at_zero_workers_scales_up(node, version):
     kinds = {
-        "head": {"resources": {"CPU": 0}, "node_config": {}, "max_workers": 0},
+        "ray.head.default": {"resources": {"CPU": 0}, "node_config": {}, "max_workers": 0},
         "gpu": {"resources": {"CPU": 1, "GPU": 1}, "node_config": {}, "max_workers": 2},
     }
     head_id = "f" * 51 + "00000"
@@ -93,7 +95,11 @@ def test_a_cluster_at_zero_workers_scales_up(node, version):
         **{"disable_launch_config_check": True, "head_node_id": head_id},
     }
     config = {"cluster_name": "scaling", "max_workers": 2, "provider": provider, "auth": {}}
-    config |= {"head_node_type": "head", "available_node_types": kinds, "file_mounts": {}}
+    config |= {
+        "head_node_type": "ray.head.default",
+        "available_node_types": kinds,
+        "file_mounts": {},
+    }
     config |= {"upscaling_speed": 1, "idle_timeout_minutes": 5, "cluster_synced_files": []}
     for name in "initialization", "setup", "head_setup", "worker_setup":
         config[f"{name}_commands"] = []
@@ -122,7 +128,7 @@ def test_an_unreachable_ray_is_an_error_not_a_move(isolated, monkeypatch):
     assert not Path("out").exists()
 
 
-def test_data_parallel_workers_share_each_batch_and_end_with_the_same_weights(isolated):
+def test_data_parallel_workers_share_each_batch_and_end_with_the_same_weights(isolated, demo_split):
     line = f"{SWEEP} --address local --workers-per-trial 2 --trials 1 --max-epochs 4"
     done = harness(
         f"{line} --models pop,tiny,diverge,die --set die.times=1 --set die.lr=0.02", status=1
@@ -132,7 +138,9 @@ def test_data_parallel_workers_share_each_batch_and_end_with_the_same_weights(is
     ends = read_journal("journal", "end")
     assert sorted(end["rank"] for end in ends) == [0] * 4 + [1] * 4
     assert len({end["weights"] for end in ends}) == 4
-    assert {end["steps"] for end in ends} == {4 * 12}  # 750 windows, 64 a step between the two.
+    assert {end["steps"] for end in ends} == {
+        4 * math.ceil(len(demo_split.development.train.account) / 64)
+    }
     best = trials("out").set_index("model")["value"]
     assert best["tiny"] > 1.3 * best["pop"]
 
@@ -144,3 +152,4 @@ def test_a_pruned_data_parallel_trial_frees_its_workers(isolated):
     wait_for(printed("pruned"), 600)
     finish(process)
     assert len(trials("out")) == 7
+    assert "tried again" not in Path("output").read_text()
