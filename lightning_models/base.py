@@ -1,18 +1,19 @@
 """The interface between a model and the harness."""
 
-from collections.abc import Mapping
-from typing import ClassVar, Generic, Literal, TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
+import numpy as np
 import torch
 from pydantic import BaseModel, ConfigDict, Field
 from pytorch_lightning import LightningModule
+from pytorch_lightning.utilities.types import OptimizerLRScheduler
 from torch import Tensor
-from torch.utils.data import DataLoader
 
 from lightning_models.histories import Histories
 from lightning_models.log import Catalogue, Log
 
-Need = Literal["order", "time of day"]
+Need = Literal["order", "time of day", "another domain"]
 
 
 class ModelConfig(BaseModel):
@@ -30,12 +31,29 @@ class TrainedConfig(ModelConfig):
     """Training examples per step."""
     lr: float = Field(0.001, gt=0)
     """Adam's learning rate."""
-    clip: float = Field(5.0, gt=0)
-    """Gradients are clipped by value to this size."""
 
 
 C = TypeVar("C", bound=ModelConfig)
 T = TypeVar("T", bound=TrainedConfig)
+
+
+class Workshop:
+    """What a model's `prepare` may ask of whoever runs it. A sweep supplies its own."""
+
+    def __init__(self) -> None:
+        self.kept: dict[str, np.ndarray] = {}
+
+    def shared(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        """`compute()`, unless a fit on this training data has already done so under `name`.
+
+        The name must hold every setting that the result depends on, and the seed must not matter.
+        """
+        if name not in self.kept:
+            self.kept[name] = compute()
+        return self.kept[name]
+
+    def alive(self) -> None:
+        """Call this now and then, so that long work is not taken for a stall."""
 
 
 class Recommender(LightningModule, Generic[C]):
@@ -55,6 +73,7 @@ class Recommender(LightningModule, Generic[C]):
         super().__init__()
         self.config = config
         self.catalogue = catalogue
+        self.workshop = Workshop()
 
     def prepare(self, train: Log) -> None:
         """Count, cluster or pretrain. Called once, on the CPU, before any gradient step."""
@@ -76,9 +95,9 @@ class TrainedRecommender(Recommender[T]):
 
     random = True
 
-    def batches(self, train: Log, max_history: int) -> DataLoader:
+    def batches(self, train: Log, max_history: int) -> Iterable[Any]:
         """The training batches, shuffled anew in each epoch by torch's global generator."""
         raise NotImplementedError
 
-    def configure_optimizers(self) -> torch.optim.Optimizer:
+    def configure_optimizers(self) -> OptimizerLRScheduler:
         return torch.optim.Adam(self.parameters(), lr=self.config.lr, fused=True)

@@ -18,6 +18,15 @@ class Catalogue:
     """Items in each domain, whether or not training saw them."""
     accounts: int
     """Accounts in the training data."""
+    targets: tuple[int, ...]
+    """The domains that cases ask for."""
+    known_accounts: bool = False
+    """Whether cases come from the training accounts, so that an embedding per account is of use."""
+
+    @property
+    def offsets(self) -> Ints:
+        """[domains + 1] An item's *global* number is its domain's offset plus its own number."""
+        return np.cumsum([0, *self.sizes])
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ class SequenceConfig(TrainedConfig):
     """Size of the item embeddings and of every hidden state."""
     dropout: float = Field(0.2, ge=0, lt=1)
     """Share of units dropped from the item embeddings and from the output layer's input."""
+    clip: float = Field(5.0, gt=0)
+    """Gradients are clipped by value to this size."""
     targets: Literal["all", "last"] = "all"
     """Train on every event, or on each sequence's last event in each domain."""
 
@@ -61,6 +63,9 @@ class SequenceRecommender(TrainedRecommender[S]):
             real = target >= 0
             total = total + self.loss(self.dropout(summary[real]), target[real], domain)
         return total / len(batch.histories.item)
+
+    def configure_gradient_clipping(self, optimizer: Any, *_: Any, **__: Any) -> None:
+        self.clip_gradients(optimizer, self.config.clip, "value")
 
     def score(self, histories: Histories, domain: int) -> Tensor:
         summary = self.represent(histories, {domain: histories.length[:, None]})[domain]

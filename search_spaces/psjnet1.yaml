@@ -2,6 +2,7 @@ psjnet1:
   about: PSJNet-I (π-Net), which splits and joins roles at every step
   class: lightning_models.psjnet.model:PSJNet
   kind: paper
+  default_on: [next-item, ratings]
   fixed: {cross_domain: true, variant: 1, split: true}
   paper: {hidden_size: 90, roles: 4, lr: 0.001, batch_size: 64, dropout: 0.2, targets: last}
   search:

@@ -2,6 +2,7 @@ psjnet2:
   about: PSJNet-II, which keeps a state per role and joins them by attention
   class: lightning_models.psjnet.model:PSJNet
   kind: paper
+  default_on: [next-item, ratings]
   fixed: {cross_domain: true, variant: 2, split: true, join: true}
   paper: {hidden_size: 90, roles: 4, lr: 0.001, batch_size: 64, dropout: 0.2, targets: last}
   search:

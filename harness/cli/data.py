@@ -1,13 +1,14 @@
 """`harness data`."""
 
 import json
-from pathlib import Path
+from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from harness.cli import flags
 from harness.cli.console import note, notes, results
+from harness.errors import UserError
 
 if TYPE_CHECKING:
     from harness.data.events import Dataset
@@ -15,11 +16,11 @@ if TYPE_CHECKING:
 app = typer.Typer(help="List, import and audit datasets.", no_args_is_help=True)
 
 FINDINGS = {
-    "shared_account": "share an account with training",
-    "shared_run": "share a run of ten events with it",
-    "repeat_target": "ask for a repeat",
-    "unseen_target": "ask for an item unseen in training",
-    "no_other_domain": "have no event of another domain",
+    "shared_account": "account is\nin training",
+    "shared_run": "run of ten is\nin training",
+    "repeat_target": "target is\na repeat",
+    "unseen_target": "target is\nunseen",
+    "no_other_domain": "no other\ndomain",
 }
 
 
@@ -63,8 +64,10 @@ def list_() -> None:
 def import_(
     name: Annotated[str, typer.Argument(metavar="NAME", help="What to call it from now on.")],
     paths: Annotated[
-        list[Path],
-        typer.Argument(metavar="PATH...", help="A folder in HVIDEO's layout, or its three files."),
+        list[str],
+        typer.Argument(
+            metavar="[DOMAIN=]PATH...", help="Tables, a folder of them, or one in HVIDEO's layout."
+        ),
     ],
 ) -> None:
     """Read a dataset's files and store it under a name."""
@@ -72,7 +75,7 @@ def import_(
 
     dataset = import_dataset(name, paths)
     print(f"Imported {name}: {dataset.summary()}.")
-    for line in dataset.notes:
+    for line in (*dataset.reading, *dataset.notes):
         note(line)
 
 
@@ -81,41 +84,49 @@ def audit(
     dataset: flags.Dataset,
     as_json: flags.Json = False,
     protocol: flags.Protocol = None,
+    domains: flags.Domains = None,
+    target: flags.Target = None,
+    train_share: flags.TrainShare = None,
     max_history: flags.MaxHistory = 50,
     valid_cases: flags.ValidCases = 20_000,
 ) -> None:
     """Count the ways in which a protocol's test cases overlap its training data."""
     from harness.protocols.audit import audit as audit_split
-    from harness.protocols.named import make_split
-    from harness.protocols.options import DataOptions
+    from harness.protocols.audit import combined
+    from harness.protocols.named import make_splits
     from harness.report.tables import TextTable
     from harness.report.terminal import rich_table
 
     data = load(dataset)
-    options = DataOptions(protocol=protocol, max_history=max_history, valid_cases=valid_cases)
-    split = make_split(data, options)
-    found = audit_split(split)
-    remarks = [*data.notes, *split.notes]
+    options = flags.data_options(protocol, domains, target, train_share, max_history, valid_cases)
+    splits = list(make_splits(data, options).values())
+    if len(options.train_share) > 1:
+        raise UserError("`audit` takes one --train-share.")
+    audits = [audit_split(split) for split in splits]
+    found, protocol = combined(audits), splits[0].options.protocol
+    remarks = [*data.reading, *data.notes, *(line for split in splits for line in split.notes)]
+    remarks = list(dict.fromkeys(remarks))
     if as_json:
-        about = {"dataset": data.name, "protocol": split.options.protocol}
+        about = {"dataset": data.name, "protocol": protocol}
         print(json.dumps(about | found.model_dump() | {"leak": found.leak, "notes": remarks}))
         return
-    columns = [findings.model_dump() for findings in (*found.domains.values(), found.total)]
-    rows = [["all", *(f"{column['cases']:,}" for column in columns)]]
-    rows += [
-        [text, *(f"{c[key]:,} {c[key] / c['cases']:6.1%}" for c in columns)]
-        for key, text in FINDINGS.items()
+    rows = [
+        [
+            name,
+            f"{row.cases:,}",
+            *(f"{n:,}\n{n / row.cases:.1%}" for n in attrgetter(*FINDINGS)(row)),
+        ]
+        for name, row in [*found.domains.items(), ("total", found.total)]
     ]
-    table = TextTable("", ["test cases", *found.domains, "total"], rows)
-    sizes = found.sequences
+    table = TextTable("", ["domain", "test cases", *FINDINGS.values()], rows)
     console = results()
-    console.print(f"{data.name}, {split.options.protocol} protocol", style="bold")
+    console.print(f"{data.name}, {protocol} protocol", style="bold")
     console.print(data.summary())
-    console.print(
-        f"Sequences: {sizes['train']:,} training, {sizes['valid']:,} validation, "
-        f"{sizes['test']:,} test\n"
-    )
-    console.print(rich_table(table, left=("test cases",)), "")
+    if found.next_item:
+        console.print(
+            "Sequences: " + ", ".join(f"{n:,} {part}" for part, n in found.sequences.items())
+        )
+    console.print("", rich_table(table, left=("domain",)), "")
     if found.leak:
         console.print(found.leak, style="yellow")
     console.print("\n".join(remarks))

@@ -3,7 +3,7 @@
 from harness.cli.console import notes, results
 from harness.cluster.where import Where
 from harness.registry.space import show_all
-from harness.report.captions import count
+from harness.report.captions import count, data_notes, skipped
 from harness.report.tables import TextTable
 from harness.report.terminal import rich_table
 from harness.sweep.plan import Plan
@@ -17,17 +17,19 @@ def show_plan(plan: Plan, where: Where, in_full: bool) -> None:
     manifest = standings[0].manifest
     fits = sum(s.trial_budget + s.seed_budget for s in standings)
     done = sum(len(s.trials) + len(s.runs) for s in standings)
+    tasks = f"{len(manifest.tasks)} tasks, " if len(manifest.tasks) > 1 else ""
     moved = manifest.where and not manifest.where.same_place(where)
     lines = [
         f"{'Would run' if in_full else 'Running'} on {where}"
         + (f"; moved from {manifest.where}" if moved else ""),
         f"{manifest.dataset}, {manifest.data.protocol} protocol, into {plan.folder.path}: "
-        f"{count(len(plan.manifest.models), 'model')}, {count(fits, 'fit')}"
+        f"{count(len(plan.manifest.models), 'model')}, {tasks}{count(fits, 'fit')}"
         + (f", {done:,} already done" if done else ""),
+        *plan.dataset.reading,
         *manifest.notes,
     ]
-    for task in manifest.tasks.values():
-        lines += filter(None, [task.audit.leak, *task.notes])
+    lines += [task.audit.leak for task in manifest.tasks.values() if task.audit.leak]
+    lines += data_notes(manifest)
     if manifest.preset:
         lines.append(f"--preset {manifest.preset} runs no search, whatever --trials is.")
     if manifest.trials > plan.manifest.trials or manifest.seeds > plan.manifest.seeds:
@@ -37,12 +39,17 @@ def show_plan(plan: Plan, where: Where, in_full: bool) -> None:
         )
     if others := [name for name in manifest.models if name not in plan.manifest.models]:
         lines.append(f"The folder's results for {', '.join(others)} stay as they are.")
-    lines += [f"{name} cannot run: {reason}." for name, reason in manifest.skipped.items()]
+    lines += skipped(manifest)
     console = results() if in_full else notes()
     console.print("\n".join(lines), soft_wrap=True)
     if in_full:
         header = ["model", "trials", "seeds", "epochs", "searched", "set"]
-        console.print("", rich_table(TextTable("", header, [_row(s) for s in standings])))
+        console.print(
+            "",
+            rich_table(
+                TextTable("", header, [_row(s) for s in standings if s.task == standings[0].task])
+            ),
+        )
 
 
 def _row(standing: Standing) -> list[str]:

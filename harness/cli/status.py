@@ -9,7 +9,7 @@ def status(path: flags.Folder) -> None:
     from harness.cli.sweep_display import clock, progress_table
     from harness.registry.space import show_all
     from harness.sweep.folder import ResultsFolder
-    from harness.sweep.progress import ModelProgress
+    from harness.sweep.progress import by_model
 
     folder, console = ResultsFolder(path), results()
     manifest = folder.manifest()
@@ -26,19 +26,16 @@ def status(path: flags.Folder) -> None:
     place = f", on {manifest.where}" if manifest.where else ""
     console.print(f"{manifest.dataset}, {manifest.data.protocol} protocol{place}", style="bold")
     console.print(state, end="\n\n")
-    running = {row.model: row.running for row in live.models} if live else {}
-    console.print(
-        progress_table([ModelProgress.of(s, running.get(s.model, [])) for s in standings])
-    )
+    console.print(progress_table(live.models if live else by_model(standings, [])))
 
     sections = {
         "Best configs": [
-            f"{s.model}, trial {s.best.number}: {show_all(s.best.params)}"
+            f"{s.label}, trial {s.best.number}: {show_all(s.best.params)}"
             for s in standings
             if s.best and s.best.params
         ],
         f"Failures (tracebacks are in {folder.log_file})": [
-            f"{s.model} {what}: {cause}" for s in standings for what, cause in s.failures.items()
+            f"{s.label} {what}: {cause}" for s in standings for what, cause in s.failures.items()
         ],
     }
     for title, lines in sections.items():

@@ -24,7 +24,8 @@ def _cluster(metavar: str, help: str, **limits: Any) -> Any:
 def sweep(
     dataset: flags.Dataset,
     models: Annotated[
-        list[str] | None, Option(metavar="a,b", help="By default all: see `harness models`.")
+        list[str] | None,
+        Option(metavar="a,b", help="By default the relevant ones of `harness models`."),
     ] = None,
     trials: Annotated[int, Option(min=1, metavar="N", help="Search trials per model.")] = 30,
     seeds: Annotated[int, Option(min=1, metavar="N", help="Runs of each best config.")] = 5,
@@ -62,6 +63,9 @@ def sweep(
         str, _cluster("15m", "Restart a trial that makes no progress for this long.")
     ] = "15m",
     protocol: flags.Protocol = None,
+    domains: flags.Domains = None,
+    target: flags.Target = None,
+    train_share: flags.TrainShare = None,
     max_history: flags.MaxHistory = 50,
     valid_cases: flags.ValidCases = 20_000,
 ) -> None:
@@ -74,8 +78,8 @@ def sweep(
         from harness.cli.plan_display import show_plan
         from harness.cli.sweep_display import SweepDisplay
         from harness.cluster.where import locate
-        from harness.protocols.options import DataOptions
-        from harness.registry.resolve import resolve
+        from harness.protocols.named import choose_protocol
+        from harness.registry.resolve import default_models, resolve
         from harness.report.terminal import to_terminal
         from harness.sweep.plan import plan_sweep
         from harness.sweep.resources import Resources
@@ -83,11 +87,13 @@ def sweep(
         stall = parse_duration(stall_timeout, "--stall-timeout")
         resources = Resources(cpus_per_trial, gpus_per_trial, workers_per_trial, stall)
         budget = parse_duration(time_budget, "--time-budget") if time_budget else None
-        entries = resolve(flags.names(models), settings or (), preset, space, max_epochs)
+        data = load(dataset)
+        names = flags.names(models) or default_models(choose_protocol(data, protocol, preset))
+        entries = resolve(names, settings or (), preset, space, max_epochs)
         plan = plan_sweep(
-            load(dataset),
+            data,
             entries,
-            DataOptions(protocol=protocol, max_history=max_history, valid_cases=valid_cases),
+            flags.data_options(protocol, domains, target, train_share, max_history, valid_cases),
             trials=trials,
             seeds=seeds,
             preset=preset,

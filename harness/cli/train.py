@@ -1,7 +1,7 @@
 """`harness train`."""
 
 import json
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -29,6 +29,9 @@ def train(
     test: Annotated[bool, typer.Option("--test", help="Score the test cases too.")] = False,
     as_json: flags.Json = False,
     protocol: flags.Protocol = None,
+    domains: flags.Domains = None,
+    target: flags.Target = None,
+    train_share: flags.TrainShare = None,
     max_history: flags.MaxHistory = 50,
     valid_cases: flags.ValidCases = 20_000,
 ) -> None:
@@ -36,46 +39,57 @@ def train(
     from harness.cli.train_display import TrainDisplay
     from harness.evaluation.evaluator import domain_means
     from harness.protocols.audit import audit
-    from harness.protocols.named import make_split
-    from harness.protocols.options import DataOptions
+    from harness.protocols.named import make_splits
     from harness.registry.resolve import resolve
     from harness.registry.space import show_all
     from harness.registry.specs import model_class
     from harness.training.devices import choose_device
     from harness.training.fit import fit
 
-    (entry,) = resolve([model.lower()], settings or (), preset).values()
+    (entry,) = resolve([model.lower()], settings or (), preset, debugging=True).values()
     chosen = choose_device(device, entry.trained)
     data = load(dataset)
-    options = DataOptions(protocol=protocol, max_history=max_history, valid_cases=valid_cases)
-    split = make_split(data, options.under(preset))
-    if missing := set(entry.needs) - split.offers:
-        raise UserError(f"{entry.name} needs {' and '.join(missing)}. Choose other data.")
-    note(f"{entry.name} on {data.name}, {split.options.protocol} protocol, {chosen}, seed {seed}")
-    for line in filter(None, [show_all(entry.base), audit(split).leak, *data.notes, *split.notes]):
-        note(line)
-
-    kind = model_class(entry.source)
-    with TrainDisplay(split.development.objective, max_epochs) as display:
-        result = fit(
-            kind,
-            kind.Config.model_validate(entry.base),
-            split.development,
-            seed=seed,
-            max_epochs=max_epochs,
-            device=chosen,
-            observer=display,
-        )
-    best = result.best
-    scores = {"valid": best.valid} | (
-        {"test": domain_means(result.test(split.test))} if test else {}
+    options = flags.data_options(protocol, domains, target, train_share, max_history, valid_cases)
+    splits = list(make_splits(data, options, preset).values())
+    if len(options.train_share) > 1:
+        raise UserError("`train` takes one --train-share. `harness sweep` draws the curve.")
+    if why := splits[0].lacks(entry.needs):
+        raise UserError(f"{entry.name} cannot run: {why}. Choose another model.")
+    note(
+        f"{entry.name} on {data.name}, {splits[0].options.protocol} protocol, {chosen}, seed {seed}"
     )
+    remarks = [show_all(entry.base), *data.reading, *data.notes]
+    remarks += [line for split in splits for line in (audit(split).leak, *split.notes) if line]
+    note("\n".join(filter(None, dict.fromkeys(remarks))))
+
+    kind, config = model_class(entry.source), entry.base
+    scores: dict[str, Scores] = {"valid": {}, "test": {}} if test else {"valid": {}}
+    best_epoch: dict[str, int] = {}
+    seconds: list[float] = []
+    for split in splits:
+        with TrainDisplay(split.development.objective, max_epochs) as display:
+            result = fit(
+                kind,
+                kind.Config.model_validate(config),
+                split.development,
+                seed=seed,
+                max_epochs=max_epochs,
+                device=chosen,
+                observer=display,
+            )
+        scores["valid"] |= result.best.valid
+        if test:
+            scores["test"] |= domain_means(result.test(split.test))
+        best_epoch |= result.best.number
+        seconds += [epoch.seconds for epoch in result.best.epochs if epoch.number]
     if as_json:
-        seconds = [epoch.seconds for epoch in best.epochs if epoch.number]
-        extra: dict[str, Any] = {"epoch_seconds": seconds, "best_epoch": best.number}
-        print(json.dumps(scores | extra | {"config": entry.base}))
+        print(
+            json.dumps(
+                {**scores, "epoch_seconds": seconds, "best_epoch": best_epoch, "config": config}
+            )
+        )
     else:
-        _print_scores(scores, best.number)
+        _print_scores(scores, best_epoch)
 
 
 def _print_scores(scores: dict[str, "Scores"], best_epoch: dict[str, int]) -> None:

@@ -28,6 +28,10 @@ class Dataset:
     """What a reader of the results must know about this data."""
     release: str | None = None
     """The published dataset that this is, verified and whole."""
+    ordered: bool = True
+    """If not, the order of a sequence's rows means nothing, and `known` is 0."""
+    reading: tuple[str, ...] = ()
+    """How each file's columns were understood. For the user to check; not stored."""
 
     @property
     def domains(self) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ import pandas as pd
 from harness.data.events import Dataset
 
 DOMAINS = ("V", "E")
+SIMULATED = "The data is simulated: scores say nothing about real use."
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def simulate(simulation: Simulation | None = None) -> Dataset:
     events["domain"] = events["domain"].cat.set_categories(DOMAINS)
     events["sequence"], events["order"] = np.divmod(np.arange(len(events)), s.length)
     events["known"] = events["order"]
-    return Dataset("demo", events, ("The data is simulated: scores say nothing about real use.",))
+    return Dataset("demo", events, (SIMULATED,))
 
 
 def _mapping(

@@ -33,6 +33,7 @@ def write(dataset: Dataset, folder: Path) -> None:
         "summary": dataset.summary(),
         "notes": dataset.notes,
         "release": dataset.release,
+        "ordered": dataset.ordered,
     }
     with staged(folder) as draft:
         draft.mkdir()
@@ -57,7 +58,7 @@ def read(folder: Path) -> Dataset:
         events = pd.read_parquet(folder / "events.parquet")
     except (OSError, ValueError) as error:
         raise _damaged(folder, error) from None
-    return Dataset(about["name"], events, tuple(about["notes"]), about["release"])
+    return Dataset(about["name"], events, tuple(about["notes"]), about["release"], about["ordered"])
 
 
 def _damaged(folder: Path, error: Exception) -> UserError:

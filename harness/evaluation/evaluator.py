@@ -1,6 +1,6 @@
 """The one evaluator: every model ranks a domain's whole catalogue for every case."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from lightning_models.histories import Histories
 from lightning_models.log import spans
 
 MAX_BATCH = 512
+MAX_EVENTS = 1 << 16
 MAX_SCORES = 1 << 22
 """Scores held at once, which bounds memory whatever the catalogue's size."""
 
@@ -35,13 +36,15 @@ def evaluate(
     frames = []
     for domain in np.unique(cases.domain).tolist() if domains is None else domains:
         chosen = np.flatnonzero(cases.domain == domain)
+        length = (cases.cut - cases.start)[chosen]
         size = min(MAX_BATCH, max(1, MAX_SCORES // model.catalogue.sizes[domain]))
-        ranks = []
-        for at in range(0, len(chosen), size):
-            ranks.append(_rank_answers(model, cases.take(chosen[at : at + size]), domain, size))
+        owners, ranks = [], []
+        for batch in _batches(length, size):
+            part = cases.take(chosen[batch])
+            owners.append(np.repeat(batch, part.answer_stop - part.answer_start))
+            ranks.append(_rank_answers(model, part, domain, size))
             on_batch()
-        case, _ = spans(cases.answer_start[chosen], cases.answer_stop[chosen])
-        rank = torch.cat(ranks).cpu().numpy().astype(np.float64)
+        case, rank = np.concatenate(owners), torch.cat(ranks).cpu().numpy().astype(np.float64)
         columns = {
             "case": chosen,
             "account": cases.account[chosen],
@@ -67,6 +70,15 @@ def rank_of(scores: Tensor, item: Tensor) -> Tensor:
     earlier = torch.arange(scores.shape[1], device=scores.device) < item[:, None]
     ahead = (scores > own) | ((scores == own) & earlier)
     return (1.0 + ahead.sum(1, dtype=torch.int32)).masked_fill(own[:, 0].isnan(), torch.inf)
+
+
+def _batches(length: np.ndarray, size: int) -> Iterator[np.ndarray]:
+    """Longest histories first, and fewer of those at once, so that padding stays small."""
+    waiting = np.argsort(-length, kind="stable")
+    while len(waiting):
+        count = min(size, max(1, MAX_EVENTS // max(1, length[waiting[0]])))
+        yield waiting[:count]
+        waiting = waiting[count:]
 
 
 @torch.no_grad()

@@ -3,6 +3,7 @@
 import numpy as np
 
 NEXT_ITEM_METRICS = tuple(f"{name}@{k}" for name in ("mrr", "recall", "ndcg") for k in (5, 10, 20))
+RATING_METRICS = ("recall@10", "ndcg@10")
 
 
 def per_case(metric: str, case: np.ndarray, rank: np.ndarray) -> np.ndarray:

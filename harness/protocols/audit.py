@@ -1,5 +1,7 @@
 """How much of the test set is already in the training data, and what else colours its scores."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
@@ -12,7 +14,7 @@ RUN = 10
 
 
 class Findings(BaseModel):
-    """Numbers of test cases."""
+    """Numbers of test cases. One with several relevant items counts if any of them does."""
 
     cases: int
     shared_account: int
@@ -20,7 +22,7 @@ class Findings(BaseModel):
     shared_run: int
     """Ten events in a row of its history are also in a training sequence of that account."""
     repeat_target: int
-    """The target is among the events known to precede it."""
+    """The target is among the events known to precede it; under `ratings`, in training."""
     unseen_target: int
     """Training never saw the target."""
     no_other_domain: int
@@ -31,6 +33,7 @@ class Audit(BaseModel):
     sequences: dict[str, int]
     """In training, validation and test."""
     valid_cases: int
+    next_item: bool
     total: Findings
     domains: dict[str, Findings]
 
@@ -38,6 +41,9 @@ class Audit(BaseModel):
     def leak(self) -> str | None:
         """The warning that goes above any score from this split."""
         total = self.total
+        if not self.next_item:  # Ratings are split within each account, by design.
+            known = total.repeat_target
+            return f"This split leaks: {known:,} cases ask for a known item." if known else None
         if not total.shared_account:
             return None
         return (
@@ -49,21 +55,31 @@ class Audit(BaseModel):
 
 def audit(split: Split) -> Audit:
     development, cases = split.development, split.test
-    train, log, target = development.train, cases.log, cases.answer_start
-    first_item = np.cumsum([0, *development.catalogue.sizes])
+    train, log = development.train, cases.log
+    first_item = development.catalogue.offsets
     train_items, items = first_item[train.domain] + train.item, first_item[log.domain] + log.item
     shared = np.isin(_runs(log, items), _runs(train, train_items)[_whole_runs(train)])
     own = sum(
         _count(log.domain == domain, cases) * (cases.domain == domain)
         for domain in np.unique(cases.domain)
     )
+    if split.next_item:
+        known = is_repeat(log)
+    else:
+        trained = train.account[train.sequence] * first_item[-1] + train_items
+        known = np.isin(log.account[log.sequence] * first_item[-1] + items, trained)
+
+    def among_answers(marked: np.ndarray) -> np.ndarray:
+        before = np.append(0, marked.cumsum())
+        return before[cases.answer_stop] > before[cases.answer_start]
+
     flags = pd.DataFrame(
         {
             "cases": True,
             "shared_account": log.account[cases.sequence] >= 0,
-            "shared_run": _count(shared, cases, width=RUN) > 0,
-            "repeat_target": is_repeat(log)[target],
-            "unseen_target": ~np.isin(items[target], train_items),
+            "shared_run": (_count(shared, cases, width=RUN) > 0) & split.next_item,
+            "repeat_target": among_answers(known),
+            "unseen_target": among_answers(~np.isin(items, train_items)),
             "no_other_domain": own == cases.cut - cases.start,
         }
     )
@@ -71,12 +87,28 @@ def audit(split: Split) -> Audit:
     return Audit(
         sequences={name: len(part.account) for name, part in parts.items()},
         valid_cases=len(development.valid),
+        next_item=split.next_item,
         total=Findings.model_validate(flags.sum().to_dict()),
         domains={
             name: Findings.model_validate(flags[cases.domain == domain].sum().to_dict())
             for domain, name in enumerate(development.catalogue.domains)
             if (cases.domain == domain).any()
         },
+    )
+
+
+def combined(audits: list[Audit]) -> Audit:
+    """One audit for tasks that each have their own target domain."""
+
+    def summed(counts: Iterable[dict[str, int]]) -> dict[str, int]:
+        return {str(key): int(value) for key, value in pd.DataFrame(list(counts)).sum().items()}
+
+    return Audit(
+        sequences=summed(each.sequences for each in audits),
+        valid_cases=sum(each.valid_cases for each in audits),
+        next_item=audits[0].next_item,
+        total=Findings(**summed(each.total.model_dump() for each in audits)),
+        domains={name: found for each in audits for name, found in each.domains.items()},
     )
 
 

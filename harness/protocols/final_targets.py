@@ -29,10 +29,11 @@ def split_sequences(events: pd.DataFrame, part: Ints, options: DataOptions) -> S
     )
     repeats = is_repeat(train).mean()
     exclude = repeats < MIN_REPEAT_SHARE
+    domains, sizes = tuple(events["domain"].cat.categories), tuple(map(len, item_ids))
     development = Development(
-        Catalogue(tuple(events["domain"].cat.categories), tuple(map(len, item_ids)), len(accounts)),
+        Catalogue(domains, sizes, len(accounts), targets=tuple(range(len(domains)))),
         train,
-        _sample(_final_cases(*valid, options.max_history, exclude), options.valid_cases),
+        _final_cases(*valid, options.max_history, exclude).sample(options.valid_cases),
         options.max_history,
         metrics=NEXT_ITEM_METRICS,
         objective="mrr@20",
@@ -42,7 +43,7 @@ def split_sequences(events: pd.DataFrame, part: Ints, options: DataOptions) -> S
         f"{repeats:.1%} of training events are repeats."
     )
     test_cases = _final_cases(*test, options.max_history, exclude)
-    return Split(options, development, test_cases, item_ids, frozenset({"order"}), (note,))
+    return Split(options, development, test_cases, item_ids, True, (note,))
 
 
 def _final_cases(log: Log, account: np.ndarray, max_history: int, exclude: bool) -> Cases:
@@ -59,10 +60,3 @@ def _final_cases(log: Log, account: np.ndarray, max_history: int, exclude: bool)
         answer_start=target,
         answer_stop=target + 1,
     )
-
-
-def _sample(cases: Cases, size: int) -> Cases:
-    """A fixed sample, as even over the domains as their sizes allow."""
-    shuffled = np.random.default_rng(0).permutation(len(cases))
-    turn = pd.Series(shuffled).groupby(cases.domain[shuffled]).cumcount().to_numpy()
-    return cases.take(np.sort(shuffled[turn.argsort(kind="stable")[:size]]))

@@ -1,20 +1,80 @@
-"""Protocols by name."""
+"""Protocols by name: from a dataset and the data flags to a sweep's tasks."""
+
+from dataclasses import replace
 
 from harness.data.events import Dataset
 from harness.errors import UserError, unknown
 from harness.protocols.accounts import split_by_account
-from harness.protocols.options import DataOptions
+from harness.protocols.domains import keep_domains, match_domains
+from harness.protocols.options import FULL_SHARE, DataOptions
 from harness.protocols.paper import split_as_published
+from harness.protocols.ratings import split_ratings
 from harness.protocols.split import Split
 
-PROTOCOLS = {"accounts": split_by_account, "paper": split_as_published}
+NEXT_ITEM = {"accounts": split_by_account, "paper": split_as_published}
+
+
+def choose_protocol(dataset: Dataset, asked: str | None, preset: str | None = None) -> str:
+    if asked is None:
+        if not dataset.ordered or (preset and "rating" in dataset.events):
+            return "ratings"
+        if preset:
+            return "paper"
+        if "time" in dataset.events:
+            raise UserError(
+                f"{dataset.name} has times, and no protocol splits by time yet. Choose --protocol "
+                "ratings (ratings at random) or --protocol accounts (next item, accounts apart)."
+            )
+        return "accounts"
+    if (name := asked.lower()) not in (known := [*NEXT_ITEM, "ratings"]):
+        raise unknown("protocol", asked, known)
+    if name in NEXT_ITEM and not dataset.ordered:
+        raise UserError(f"{dataset.name} has no order, so no next item. Use --protocol ratings.")
+    return name
+
+
+def make_splits(
+    dataset: Dataset, options: DataOptions | None = None, preset: str | None = None
+) -> dict[str, Split]:
+    """By task. A preset brings its paper's protocol, unless one was asked for."""
+    options = options or DataOptions()
+    protocol, notes = choose_protocol(dataset, options.protocol, preset), []
+    _check(options, protocol)
+    if domains := match_domains(dataset, options.domains):
+        rows, dataset = len(dataset.events), keep_domains(dataset, domains)
+        if dropped := rows - len(dataset.events):
+            notes.append(f"{dropped:,} of {rows:,} rows are dropped: they are outside --domains.")
+    settled = {
+        "protocol": protocol,
+        "domains": domains,
+        "target": match_domains(dataset, options.target),
+        "train_share": tuple(sorted(set(options.train_share))),
+    }
+    options = options.model_copy(update=settled)
+    if protocol == "ratings":
+        splits = split_ratings(dataset, options)
+    else:
+        splits = [NEXT_ITEM[protocol](dataset, options)]
+        if "rating" in dataset.events:
+            notes.append("Every event is a target, whatever its rating.")
+    return {split.task: replace(split, notes=(*notes, *split.notes)) for split in splits}
 
 
 def make_split(dataset: Dataset, options: DataOptions | None = None) -> Split:
-    options = options or DataOptions()
-    name = options.protocol or "accounts"
-    if name not in PROTOCOLS:
-        raise unknown("protocol", name, PROTOCOLS)
+    """Where the flags leave only one task."""
+    (split,) = make_splits(dataset, options).values()
+    return split
+
+
+def _check(options: DataOptions, protocol: str) -> None:
     if min(options.max_history, options.valid_cases) < 1:
         raise UserError("--max-history and --valid-cases must be at least 1.")
-    return PROTOCOLS[name](dataset, options.model_copy(update={"protocol": name}))
+    if protocol != "ratings" and (options.target or options.train_share):
+        raise UserError("--target and --train-share belong to --protocol ratings. Drop them.")
+    if protocol == "ratings" and options.max_history != DataOptions().max_history:
+        raise UserError("Ratings have no order, so none are the latest. Drop --max-history.")
+    if not all(0 < share <= FULL_SHARE for share in options.train_share):
+        raise UserError(
+            f"--train-share must be above 0 and at most {FULL_SHARE}: the other half of the "
+            "target domain is for validation and test."
+        )

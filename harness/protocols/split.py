@@ -1,11 +1,15 @@
 """What a protocol yields: training data, and validation and test cases."""
 
 import hashlib
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
+from zlib import crc32
 
 import numpy as np
+import pandas as pd
 
-from harness.protocols.options import DataOptions
+from harness.protocols.options import FULL_SHARE, DataOptions
 from lightning_models.log import Catalogue, Ints, Log
 
 
@@ -34,6 +38,12 @@ class Cases:
     def take(self, index: np.ndarray) -> "Cases":
         return replace(self, **{f.name: getattr(self, f.name)[index] for f in fields(self)[1:]})
 
+    def sample(self, size: int) -> "Cases":
+        """A fixed sample, as even over the domains as their sizes allow."""
+        shuffled = np.random.default_rng(0).permutation(len(self))
+        turn = pd.Series(shuffled).groupby(self.domain[shuffled]).cumcount().to_numpy()
+        return self.take(np.sort(shuffled[turn.argsort(kind="stable")[:size]]))
+
 
 @dataclass(frozen=True)
 class Development:
@@ -55,9 +65,31 @@ class Split:
     test: Cases
     item_ids: tuple[np.ndarray, ...]
     """By domain, the data's own id of each item number."""
-    offers: frozenset[str]
-    """What a model may need of the data, such as `order`."""
+    next_item: bool
+    """Whether cases ask what comes next, or else for held-out ratings."""
     notes: tuple[str, ...]
+    target: str | None = None
+    train_share: float | None = None
+
+    @property
+    def task(self) -> str:
+        """Safe as a folder's name and in a spreadsheet, whatever the domain is called."""
+        if self.target is None:
+            return "all"
+        name = re.sub(r"^\W|[^\w-]", "_", self.target)[:60]
+        if name != self.target or name == "all":
+            name += f"-{crc32(self.target.encode()):08x}"
+        return name if self.train_share == FULL_SHARE else f"{name}@{self.train_share}"
+
+    def lacks(self, needs: Iterable[str]) -> str | None:
+        """Why a model with these needs cannot run here, if it cannot."""
+        offers = {"order": self.next_item, "another domain": len(self.item_ids) > 1}
+        missing = [need for need in needs if not offers.get(need)]
+        return (
+            f"the data has no {' and no '.join(missing).replace('another', 'other')}"
+            if missing
+            else None
+        )
 
     def digest(self) -> str:
         """Differs if a model could see, or be asked, anything else."""

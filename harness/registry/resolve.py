@@ -19,8 +19,12 @@ def resolve(
     preset: str | None = None,
     space: Path | None = None,
     max_epochs: int = 50,
+    debugging: bool = False,
 ) -> dict[str, Entry]:
-    """`names` defaults to every model. An assignment is `[MODEL.]KEY=VALUE`."""
+    """`names` defaults to every model. An assignment is `[MODEL.]KEY=VALUE`.
+
+    When `debugging`, no leaderboard will carry the name, so even its own switches may be set.
+    """
     if preset not in (None, "paper"):
         raise unknown("preset", str(preset), ["paper"])
     if preset and space:
@@ -30,14 +34,22 @@ def resolve(
         if name not in specs:
             raise unknown("model", name, specs)
     chosen = {name: specs[name] for name in names or specs}
-    pins = _distribute(assignments, chosen)
+    pins = _distribute(assignments, chosen, debugging)
     return {
         name: make_entry(name, spec, pins[name], preset, max_epochs)
         for name, spec in chosen.items()
     }
 
 
-def _distribute(assignments: Sequence[str], specs: dict[str, Spec]) -> dict[str, Settings]:
+def default_models(protocol: str) -> list[str]:
+    """The relevant paper's table, the papers' own models and the counting baselines."""
+    kind = "ratings" if protocol == "ratings" else "next-item"
+    return [name for name, spec in load_specs().items() if kind in spec.default_on]
+
+
+def _distribute(
+    assignments: Sequence[str], specs: dict[str, Spec], debugging: bool
+) -> dict[str, Settings]:
     """Each model's share of `--set`. `MODEL.KEY` wins over a bare `KEY`."""
     keys = {name: model_class(spec.source).Config.model_fields for name, spec in specs.items()}
     pins: dict[str, Settings] = {name: {} for name in specs}
@@ -53,7 +65,7 @@ def _distribute(assignments: Sequence[str], specs: dict[str, Spec]) -> dict[str,
         if not having:
             known = sorted({key for name in scope for key in keys[name]})
             raise unknown(f"setting of {', '.join(scope)}:", key, known)
-        free = [name for name in having if key not in specs[name].fixed]
+        free = [name for name in having if debugging or key not in specs[name].fixed]
         if not free:
             raise UserError(
                 f"The name {having[0]} stands for {key}={show(specs[having[0]].fixed[key])}, so "

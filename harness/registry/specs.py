@@ -26,6 +26,8 @@ class Spec(BaseModel):
     kind: Kind
     """Decides its rivals on the leaderboard."""
     ablation_of: list[str] = []
+    default_on: list[Literal["next-item", "ratings"]] = ["next-item"]
+    """The sweeps that include it when `--models` is not given."""
     fixed: Settings = {}
     """What makes this name the model it is. No flag changes these."""
     paper: Settings = {}

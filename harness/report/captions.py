@@ -4,6 +4,7 @@ from harness.durations import duration
 from harness.registry.space import show_all
 from harness.report.leaderboard import Leaderboard
 from harness.report.rivals import doubt
+from harness.sweep.manifest import Manifest
 from harness.sweep.standing import Standing
 
 
@@ -24,13 +25,13 @@ def warnings(board: Leaderboard) -> list[str]:
     """What must be read before any number, so it goes above the tables."""
     lines = []
     if unfinished := [standing for standing in board.standings if not standing.finished]:
-        lines.append(f"UNFINISHED: {'; '.join(map(_left, unfinished))}.")
+        lines.append(f"UNFINISHED: {_some(list(map(_left, unfinished)), '; ')}.")
     lines += [task.audit.leak for task in board.manifest.tasks.values() if task.audit.leak]
     lines += board.manifest.notes
     for standing in board.failed:
         what = "seed" if standing.runs else "trial"
         cause = list(standing.failures.values())[-1]
-        lines.append(f"{standing.model} has no result: every {what} failed. {cause}")
+        lines.append(f"{standing.label} has no result: every {what} failed. {cause}")
     return lines
 
 
@@ -45,16 +46,16 @@ def notes(board: Leaderboard) -> list[str]:
     doubts: dict[str, list[str]] = {}
     for standing in board.standings:
         if reason := doubt(standing):
-            doubts.setdefault(reason, []).append(standing.model)
+            doubts.setdefault(reason, []).append(standing.label)
     for reason, names in doubts.items():
         subject = "it" if len(names) == 1 else "each"
-        lines.append(f"No dagger for or against {', '.join(names)}: {subject} {reason}.")
+        lines.append(f"No dagger for or against {_some(names, ', ')}: {subject} {reason}.")
     lines += [
-        f"{standing.model}: {', '.join(standing.failures)} failed; `harness status` says why."
+        f"{standing.label}: {', '.join(standing.failures)} failed; `harness status` says why."
         for standing in board.standings
         if standing.failures and standing.scored_runs
     ]
-    lines += [f"{name} has no row: {reason}." for name, reason in manifest.skipped.items()]
+    lines += skipped(manifest)
     if (budget := manifest.time_budget) and budget.cut:
         lines.append(
             f"A time budget of {duration(budget.seconds)} ended the search at {budget.cut} of "
@@ -66,9 +67,8 @@ def notes(board: Leaderboard) -> list[str]:
         if terms := terms + ([show_all(entry.pinned)] if entry.pinned else []):
             limits.setdefault(", ".join(terms), []).append(name)
     lines += [f"{', '.join(names)}: {terms}." for terms, names in limits.items()]
-    for task in manifest.tasks.values():
-        total = task.audit.total
-        lines += task.notes
+    lines += data_notes(manifest)
+    for total in (task.audit.total for task in manifest.tasks.values() if task.audit.next_item):
         lines.append(
             f"Of {total.cases:,} test cases, {total.repeat_target / total.cases:.1%} ask for a "
             f"repeat, {total.unseen_target / total.cases:.1%} for an item that training never "
@@ -77,11 +77,28 @@ def notes(board: Leaderboard) -> list[str]:
     return lines
 
 
+def data_notes(manifest: Manifest) -> list[str]:
+    return list(dict.fromkeys(note for task in manifest.tasks.values() for note in task.notes))
+
+
+def skipped(manifest: Manifest) -> list[str]:
+    models = manifest.skipped
+    return [
+        f"No row for {', '.join(name for name in models if models[name] == reason)}: {reason}."
+        for reason in dict.fromkeys(models.values())
+    ]
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _left(standing: Standing) -> str:
     if not standing.searched:
-        return f"{standing.model} has {len(standing.trials)} of {standing.trial_budget} trials"
-    return f"{standing.model} has {len(standing.runs)} of {standing.seed_budget} seeds"
+        return f"{standing.label} has {len(standing.trials)} of {standing.trial_budget} trials"
+    return f"{standing.label} has {len(standing.runs)} of {standing.seed_budget} seeds"
+
+
+def _some(parts: list[str], separator: str, most: int = 12) -> str:
+    rest = [f"and {len(parts) - most} more"] if len(parts) > most else []
+    return separator.join(parts[:most] + rest)

@@ -5,17 +5,21 @@ import re
 from harness.registry.space import show_all
 from harness.report import captions
 from harness.report.leaderboard import Leaderboard
-from harness.report.tables import TextTable, details, summaries
+from harness.report.tables import TextTable, curves, details, summaries
 
 
 def to_markdown(board: Leaderboard) -> str:
     blocks = [f"# {escape(captions.title(board))}"]
     blocks += [f"> **{escape(warning)}**" for warning in captions.warnings(board)]
     for summary, detail in zip(summaries(board), details(board), strict=True):
-        blocks += [f"## {escape(summary.title)}", _table(summary), _table(detail)]
+        blocks += [f"## {escape(summary.title)}", _table(summary)]
+        if not set(detail.header) <= set(summary.header):
+            blocks.append(_table(detail))
+    for curve in curves(board):
+        blocks += [f"## {escape(curve.title)}", _table(curve)]
     blocks += ["## Notes", "\n".join(f"- {escape(note)}" for note in captions.notes(board))]
     configs = [
-        f"- {escape(standing.model)}: {escape(show_all(standing.scored_runs[0].config))}"
+        f"- {escape(standing.label)}: {escape(show_all(standing.scored_runs[0].config))}"
         for standing in board.standings
         if standing.scored_runs and standing.entry.base
     ]

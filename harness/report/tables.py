@@ -49,6 +49,24 @@ def details(board: Leaderboard) -> Iterator[TextTable]:
         yield TextTable(title, header, rows)
 
 
+def curves(board: Leaderboard) -> Iterator[TextTable]:
+    """Per target with several training shares: the objective against the share."""
+    tasks = board.manifest.tasks
+    for domain, rows in board.table.groupby("domain", sort=False):
+        names = list(dict.fromkeys(rows["task"]))
+        if len(names) < 2:
+            continue
+        objective = tasks[names[0]].objective
+        rows = rows[rows["metric"] == objective].sort_values("mean", ascending=False)
+        cells = {(row["model"], row["task"]): _score(row) for row in rows.to_dict("records")}
+        models = dict.fromkeys([*rows[rows["task"] == names[-1]]["model"], *rows["model"]])
+        yield TextTable(
+            f"Domain {domain}: {label(objective)} against the training share",
+            ["model", *(f"{100 * (tasks[name].train_share or 0):g}%" for name in names)],
+            [[model, *(cells.get((model, name), "-") for name in names)] for model in models],
+        )
+
+
 def label(metric: str) -> str:
     return metric.capitalize() if metric.startswith("recall") else metric.upper()
 
@@ -61,8 +79,9 @@ def _domains(board: Leaderboard) -> Iterator[tuple[str, str, dict[str, dict[str,
         for row in rows.to_dict("records"):
             models.setdefault(row["model"], {})[row["metric"]] = row
         ranked = dict(sorted(models.items(), key=lambda pair: -pair[1][objective]["mean"]))
-        prefix = "" if task == "all" else f"{task}: "
-        yield f"{prefix}Domain {domain}, {rows['n_cases'].iloc[0]:,} cases", objective, ranked
+        share = board.manifest.tasks[str(task)].train_share
+        trained = f", {100 * share:g}% for training" if share else ""
+        yield f"Domain {domain}{trained}, {rows['n_cases'].iloc[0]:,} cases", objective, ranked
 
 
 def _score(row: dict[str, Any]) -> str:

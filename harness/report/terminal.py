@@ -7,13 +7,13 @@ from rich.text import Text
 
 from harness.report import captions
 from harness.report.leaderboard import Leaderboard
-from harness.report.tables import TextTable, summaries
+from harness.report.tables import TextTable, curves, summaries
 
 
 def to_terminal(board: Leaderboard) -> Group:
     parts: list[RenderableType] = [Text(captions.title(board), "bold")]
     parts += [Text(warning, "yellow") for warning in captions.warnings(board)]
-    for table in summaries(board):
+    for table in [*summaries(board), *curves(board)]:
         parts += [Text(), Text(table.title, "bold"), rich_table(table, left=("model", "vs"))]
     return Group(*parts, Text(), *(Text(note, "dim") for note in captions.notes(board)))
 

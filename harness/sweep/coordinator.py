@@ -99,7 +99,7 @@ class Coordinator:
             if standing.stale:
                 self.folder.set_aside([key])
                 standing.stored_runs.clear()
-                self.say(f"{standing.model} has a new best config; its old runs were set aside")
+                self.say(f"{standing.label} has a new best config; its old runs were set aside")
             return Job(key, "seed", free[0], standing.entry, config)
         return None
 

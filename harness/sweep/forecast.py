@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from harness.sweep.jobs import Running
-from harness.sweep.progress import ModelProgress, Progress
+from harness.sweep.progress import Progress, by_model
 from harness.sweep.standing import Standing
 
 TYPICAL_EPOCHS = 15
@@ -20,13 +20,7 @@ class Forecast:
     """Networks that can train at once."""
 
     def progress(self, seconds: float) -> Progress:
-        models = [
-            ModelProgress.of(
-                standing,
-                [f"{r.job.stage} {r.job.number}, epoch {r.epochs:.1f}" for r in self._of(standing)],
-            )
-            for standing in self.standings
-        ]
+        models = by_model(self.standings, self.running)
         return Progress(models=models, seconds=seconds, seconds_left=self.seconds_left())
 
     def seconds_left(self, trials: int | None = None) -> float | None:
@@ -58,9 +52,9 @@ class Forecast:
         """The expected length of a fit; with `pruned`, of one that may be cut short."""
         if (own := self._measured(standing, pruned)) is not None:
             return own
-        if not standing.entry.trained:
+        if not standing.entry.random:  # A model that only counts.
             return 1
-        others = [self._measured(s, pruned) for s in self.standings if s.entry.trained]
+        others = [self._measured(s, pruned) for s in self.standings if s.entry.random]
         return _mean(seconds for seconds in others if seconds is not None)
 
     def _measured(self, standing: Standing, pruned: bool) -> float | None:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from harness.registry.entry import Entry
 from harness.registry.space import Settings
-from harness.sweep.standing import Key
+from harness.sweep.standing import Key, label
 from harness.training.progress import Epoch, Scores
 
 
@@ -26,8 +26,7 @@ class Job:
         return self.number if self.stage == "seed" else 0
 
     def __str__(self) -> str:
-        task, model = self.key
-        return f"{model if task == 'all' else f'{task}/{model}'} {self.stage} {self.number}"
+        return f"{label(self.key)} {self.stage} {self.number}"
 
 
 @dataclass

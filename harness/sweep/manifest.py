@@ -13,6 +13,8 @@ FORMAT = 1
 class Task(BaseModel):
     """One split of the data. Each model is searched and confirmed on each task."""
 
+    target: str | None
+    train_share: float | None
     digest: str
     metrics: list[str]
     objective: str

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import ray
+from ray.actor import ActorHandle
 
 from harness.sweep.jobs import Job
 from harness.sweep.resources import Shape
@@ -18,6 +19,7 @@ class Order:
     """The `Development` data, put in Ray's object store once per sweep."""
     test: ray.ObjectRef | None
     """None for a search trial."""
+    shelf: ActorHandle
 
     def __repr__(self) -> str:
         return str(self.job)

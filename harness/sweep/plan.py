@@ -8,7 +8,7 @@ from harness.cluster.where import Where
 from harness.data.events import Dataset
 from harness.errors import UserError, unknown
 from harness.protocols.audit import audit
-from harness.protocols.named import make_split
+from harness.protocols.named import make_splits
 from harness.protocols.options import DataOptions
 from harness.protocols.split import Split
 from harness.registry.entry import Entry
@@ -52,23 +52,12 @@ def plan_sweep(
             raise unknown("model to --redo:", name, models)
     if preset and time_budget:
         raise UserError("--time-budget shortens the search, and --preset runs none. Drop one.")
-    split = make_split(dataset, (data or DataOptions()).under(preset))
-    development = split.development
-    skipped = {
-        name: f"it needs {' and '.join(sorted(missing))}, which the data lacks"
-        for name, entry in models.items()
-        if (missing := set(entry.needs) - split.offers)
-    }
+    splits = make_splits(dataset, data, preset)
+    split = next(iter(splits.values()))
+    skipped = {name: why for name, entry in models.items() if (why := split.lacks(entry.needs))}
     if len(skipped) == len(models):
         reasons = "; ".join(f"{name}: {reason}" for name, reason in skipped.items())
         raise UserError(f"No model can run ({reasons}). Choose other --models.")
-    task = Task(
-        digest=split.digest(),
-        metrics=list(development.metrics),
-        objective=development.objective,
-        audit=audit(split),
-        notes=list(split.notes),
-    )
     manifest = Manifest(
         dataset=dataset.name,
         release=dataset.release,
@@ -77,11 +66,23 @@ def plan_sweep(
         preset=preset,
         trials=0 if preset else trials,
         seeds=seeds,
-        tasks={"all": task},
+        tasks={name: _task(each) for name, each in splits.items()},
         models={name: entry for name, entry in models.items() if name not in skipped},
         skipped=skipped,
         time_budget=TimeBudget(seconds=time_budget, trials=trials) if time_budget else None,
     )
     name = re.sub(r"[^\w.-]+", "-", dataset.name).strip(".-") or "data"
     folder = ResultsFolder(out or Path("results", f"{name}-{split.options.protocol}"))
-    return Plan(manifest, {"all": split}, folder, dataset, redo, commit())
+    return Plan(manifest, splits, folder, dataset, redo, commit())
+
+
+def _task(split: Split) -> Task:
+    return Task(
+        target=split.target,
+        train_share=split.train_share,
+        digest=split.digest(),
+        metrics=list(split.development.metrics),
+        objective=split.development.objective,
+        audit=audit(split),
+        notes=list(split.notes),
+    )

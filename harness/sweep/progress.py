@@ -1,7 +1,10 @@
 """A sweep's progress at one moment: plain data, so it can be stored and sent."""
 
+from statistics import fmean
+
 from pydantic import BaseModel
 
+from harness.sweep.jobs import Running
 from harness.sweep.standing import Standing
 
 
@@ -16,19 +19,30 @@ class ModelProgress(BaseModel):
     finished: bool
     running: list[str]
 
-    @classmethod
-    def of(cls, standing: Standing, running: list[str]) -> "ModelProgress":
-        return cls(
-            model=standing.model,
-            trials=len(standing.trials),
-            trial_budget=standing.trial_budget,
-            seeds=len(standing.runs),
-            seed_budget=standing.seed_budget,
-            best=standing.best.value if standing.best else None,
-            failures=len(standing.failures),
-            finished=standing.finished,
-            running=running,
+
+def by_model(standings: list[Standing], running: list[Running]) -> list[ModelProgress]:
+    """Summed over each model's tasks; its best score is their mean."""
+    rows = []
+    for model in dict.fromkeys(standing.model for standing in standings):
+        tasks = [standing for standing in standings if standing.model == model]
+        best = [task.best.value or 0 for task in tasks if task.best]
+        row = ModelProgress(
+            model=model,
+            trials=sum(len(task.trials) for task in tasks),
+            trial_budget=sum(task.trial_budget for task in tasks),
+            seeds=sum(len(task.runs) for task in tasks),
+            seed_budget=sum(task.seed_budget for task in tasks),
+            best=fmean(best) if best else None,
+            failures=sum(len(task.failures) for task in tasks),
+            finished=all(task.finished for task in tasks),
+            running=[
+                f"{r.job.stage} {r.job.number}, epoch {r.epochs:.1f}"
+                for r in running
+                if r.started and r.job.key[1] == model
+            ],
         )
+        rows.append(row)
+    return rows
 
 
 class Progress(BaseModel):

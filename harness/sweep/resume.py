@@ -71,8 +71,7 @@ def outlook(plan: Plan) -> list[Standing]:
 
 def _data_differences(stored: Manifest, asked: Manifest) -> list[str]:
     def flags(manifest: Manifest) -> dict[str, str]:
-        values = manifest.data.model_dump() | {"preset": manifest.preset or "none"}
-        return {f"--{key.replace('_', '-')}": str(value) for key, value in values.items()}
+        return manifest.data.flags() | {"--preset": manifest.preset or "none"}
 
     def digests(manifest: Manifest) -> dict[str, str]:
         return {name: task.digest for name, task in manifest.tasks.items()}

@@ -14,6 +14,11 @@ Key = tuple[str, str]
 """Task and model."""
 
 
+def label(key: Key) -> str:
+    task, model = key
+    return model if task == "all" else f"{task}/{model}"
+
+
 class TrialRecord(BaseModel):
     """A row of `trials.csv`."""
 
@@ -52,6 +57,10 @@ class Standing:
     @property
     def key(self) -> Key:
         return self.task, self.model
+
+    @property
+    def label(self) -> str:
+        return label(self.key)
 
     @property
     def entry(self) -> Entry:

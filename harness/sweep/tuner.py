@@ -20,6 +20,7 @@ from harness.sweep.coordinator import Coordinator
 from harness.sweep.jobs import Lost, Message
 from harness.sweep.order import Order
 from harness.sweep.resources import MAX_OPEN_JOBS, Capacity, Resources
+from harness.sweep.shelf import open_shelf
 
 TICK_SECONDS = 1
 TUNE_ENVIRONMENT = {
@@ -69,6 +70,7 @@ class Dispatcher:
         self._look_at_cluster()
         self.data = {task: ray.put(split.development) for task, split in splits.items()}
         self.tests = {task: ray.put(split.test) for task, split in splits.items()}
+        self.shelf = open_shelf()
         self.heard: dict[str, float] = {}
         self.groups: dict[str, PlacementGroup] = {}
         """Where the workers of data-parallel jobs are."""
@@ -112,7 +114,7 @@ class Dispatcher:
         task = job.key[0]
         test = self.tests[task] if job.stage == "seed" else None
         shape, workers = resources.shape_of(job, capacity), resources.workers_of(job)
-        return Order(job, shape, workers, self.data[task], test)
+        return Order(job, shape, workers, self.data[task], test, self.shelf)
 
     def receive(self, ticket: str, message: Message | PlacementGroup) -> bool:
         """Returns whether Tune has to stop the trial."""

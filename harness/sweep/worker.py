@@ -7,16 +7,19 @@ import time
 import traceback
 from collections.abc import Callable
 
+import numpy as np
 import ray
 import torch
 
 from harness.registry.specs import model_class
 from harness.sweep.jobs import Alive, Done, Failed, Lost, Message, Note, Validated
 from harness.sweep.order import Order
+from harness.sweep.shelf import from_shelf
 from harness.training import distributed
 from harness.training.devices import choose_device
 from harness.training.fit import fit
 from harness.training.progress import Epoch, Observer
+from lightning_models.base import Workshop
 
 HEARTBEAT_SECONDS = 2
 BROKEN_WORKER = re.compile("CUDA error|CUDNN_STATUS|CUBLAS_STATUS|gloo/|NCCL")
@@ -47,6 +50,18 @@ class Reporter(Observer):
         self.send(Validated(epoch, self.seconds))
 
 
+class SweepWorkshop(Workshop):
+    def __init__(self, order: Order, reporter: Reporter) -> None:
+        super().__init__()
+        self.order, self.reporter = order, reporter
+
+    def shared(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        return from_shelf(self.order.shelf, self.order.job.key[0], name, compute)
+
+    def alive(self) -> None:
+        self.reporter.on_scored()
+
+
 def run_job(
     order: Order, send: Callable[[Message], None], device: torch.device | None = None
 ) -> Done | Failed | Lost | None:
@@ -67,6 +82,7 @@ def run_job(
             max_epochs=job.entry.max_epochs,
             device=device or choose_device(None, trained=gpus > 0),
             observer=reporter,
+            workshop=SweepWorkshop(order, reporter),
         )
         if distributed.rank() > 0:
             return None

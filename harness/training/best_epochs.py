@@ -34,7 +34,7 @@ class BestEpochs:
         valid = domain_means(table)
         values = {domain: scores[data.objective] for domain, scores in valid.items()}
         snapshot = None
-        for domain in data.catalogue.domains:
+        for domain in (data.catalogue.domains[target] for target in data.catalogue.targets):
             # A domain too rare to have a validation case follows the others.
             value = values.get(domain, fmean(values.values()))
             if value > self._value.get(domain, -1):

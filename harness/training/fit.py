@@ -17,7 +17,13 @@ from harness.training import distributed
 from harness.training.best_epochs import BestEpochs
 from harness.training.devices import choose_device
 from harness.training.progress import Observer
-from lightning_models.base import ModelConfig, Recommender, TrainedConfig, TrainedRecommender
+from lightning_models.base import (
+    ModelConfig,
+    Recommender,
+    TrainedConfig,
+    TrainedRecommender,
+    Workshop,
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,7 @@ def fit(
     max_epochs: int = 50,
     device: torch.device | None = None,
     observer: Observer | None = None,
+    workshop: Workshop | None = None,
 ) -> Fit:
     device = device or choose_device(None, issubclass(model_class, TrainedRecommender))
     pl.seed_everything(seed, verbose=False)
@@ -57,6 +64,7 @@ def fit(
         share = math.ceil(config.batch_size / distributed.world_size())
         config = config.model_copy(update={"batch_size": share})
     model = model_class(config, data.catalogue)
+    model.workshop = workshop or model.workshop
     model.prepare(data.train)
     if isinstance(model, TrainedRecommender):
         _train(model, best, max_epochs, device)
@@ -76,8 +84,6 @@ def _train(model: TrainedRecommender, best: BestEpochs, epochs: int, device: tor
         trainer = pl.Trainer(
             **distributed.trainer_options(device),
             max_epochs=epochs,
-            gradient_clip_val=model.config.clip,
-            gradient_clip_algorithm="value",
             callbacks=[_Validation(best)],
             deterministic="warn",
             logger=False,

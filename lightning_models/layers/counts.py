@@ -14,7 +14,7 @@ class ItemCounts(nn.Module):
 
     def __init__(self, catalogue: Catalogue) -> None:
         super().__init__()
-        self.bounds = np.cumsum([0, *catalogue.sizes])
+        self.bounds = catalogue.offsets
         self.register_buffer("counts", torch.zeros(sum(catalogue.sizes), dtype=torch.long))
 
     def count(self, train: Log) -> None:

@@ -12,8 +12,9 @@ from harness.evaluation.evaluator import evaluate
 from lightning_models.psjnet.model import PSJNet, PSJNetConfig
 
 SWEEP = (
-    "sweep demo --address local --models pop,history,psjnet2,tiny,raise,diverge --trials 7 --seeds 2 "
-    "--max-epochs 5 --set hidden_size=8 --set psjnet2.targets=last --set psjnet2.batch_size=256"
+    "sweep demo --address local --models pop,history,psjnet2,tiny,raise,diverge "
+    "--trials 7 --seeds 2 --max-epochs 5 --set hidden_size=8 "
+    "--set psjnet2.targets=last --set psjnet2.batch_size=256"
 )
 
 

@@ -1,0 +1,140 @@
+"""`ratings`, as in CDT's paper: a target domain is split 50/10/40, and the others all train."""
+
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+
+from harness.data.events import Dataset
+from harness.errors import UserError
+from harness.evaluation.metrics import RATING_METRICS
+from harness.protocols.numbering import number_items, to_log
+from harness.protocols.options import FULL_SHARE, DataOptions
+from harness.protocols.split import Cases, Development, Split
+from lightning_models.log import Catalogue, Ints
+
+TEST_FROM = 0.6
+
+
+def split_ratings(dataset: Dataset, options: DataOptions) -> list[Split]:
+    events, merged = _merge_repeats(dataset.events)
+    item, item_ids = number_items(events)
+    return [
+        _Target(events.assign(number=item), target).split(share, item_ids, options, merged)
+        for target in options.target or dataset.domains
+        for share in options.train_share or [FULL_SHARE]
+    ]
+
+
+def _merge_repeats(events: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """One row per account and item, in an order that owes nothing to the file's."""
+    keys, how = ["account", "domain", "item"], ""
+    rows = events[[column for column in (*keys, "rating", "time") if column in events]]
+    if "rating" in rows:
+        how = ", with its latest rating" if "time" in rows else ", with its mean rating"
+        if "time" in rows:
+            rows = rows[rows["time"] == rows.groupby(keys, observed=True)["time"].transform("max")]
+        merged = rows.groupby(keys, observed=True)["rating"].mean().reset_index()
+    else:
+        merged = rows[keys].drop_duplicates().sort_values(keys, ignore_index=True)
+    repeats = len(events) - len(merged)
+    note = f"{repeats:,} rows repeat a user and item. Each such pair counts once{how}."
+    return merged.assign(sequence=merged["account"].cat.codes, known=0), [note] * bool(repeats)
+
+
+class _Target:
+    """One target domain's split. Only the training part depends on the training share."""
+
+    def __init__(self, events: pd.DataFrame, name: str) -> None:
+        own = (events["domain"] == name).to_numpy()
+        pair = events["sequence"].to_numpy(np.int64) * len(events["item"].cat.categories)
+        pair += events["item"].cat.codes.to_numpy()
+        # An item filed under two domains would otherwise show a held-out pair in a source.
+        twins = ~own & np.isin(pair, pair[own])
+        self.name, self.twins = name, int(twins.sum())
+        self.events, self.own = events[~twins], own[~twins]
+        self.draw = np.full(len(self.events), -1.0)
+        """Each target rating's place in [0, 1). Source ratings lie below every share."""
+        rng = np.random.default_rng(crc32(name.encode()))
+        self.draw[self.own] = rng.permutation(self.own.sum()) / self.own.sum()
+        self.relevant = self.own & self._above_own_mean()
+
+    def split(
+        self, share: float, item_ids: tuple[np.ndarray, ...], options: DataOptions, notes: list[str]
+    ) -> Split:
+        events, draw = self.events, self.draw
+        domains, trains = tuple(events["domain"].cat.categories), draw < share
+        accounts = pd.Index(sorted(events["account"][trains].unique()))
+        valid, _ = self._cases(trains, FULL_SHARE, TEST_FROM, accounts)
+        test, left_out = self._cases(trains, TEST_FROM, 1, accounts)
+        sizes, target = tuple(map(len, item_ids)), domains.index(self.name)
+        development = Development(
+            Catalogue(domains, sizes, len(accounts), (target,), known_accounts=True),
+            to_log(events[trains], events["number"].to_numpy()[trains], accounts)[0],
+            valid.sample(options.valid_cases),
+            options.max_history,
+            metrics=RATING_METRICS,
+            objective="ndcg@10",
+        )
+        rule = "rated above the user's mean" if "rating" in events else "held out"
+        notes = [
+            *notes,
+            f"An item is relevant if it is {rule}. Items that the user rated earlier in the split "
+            "are excluded.",
+            f"Target {self.name}: {len(test):,} users are scored, and {left_out:,} are left out "
+            "because none of their test items is relevant.",
+        ]
+        if self.twins:
+            notes.append(
+                f"Target {self.name}: {self.twins:,} source rows are dropped, because the same "
+                "user has the same item id in the target."
+            )
+        return Split(options, development, test, item_ids, False, tuple(notes), self.name, share)
+
+    def _above_own_mean(self) -> np.ndarray:
+        """The mean is over the full training half; without any rating there, it is everyone's."""
+        if "rating" not in self.events:
+            return np.ones(len(self.events), bool)
+        rating = self.events["rating"].astype(np.float64)
+        known = rating.where(self.draw < FULL_SHARE)
+        mean = known.groupby(self.events["sequence"]).transform("mean").fillna(known.mean())
+        return (rating > mean + 1e-9).to_numpy()
+
+    def _cases(
+        self, trains: np.ndarray, start: float, stop: float, accounts: pd.Index
+    ) -> tuple[Cases, int]:
+        """A case per user with a relevant item in the draws `start:stop`; and how many lack one.
+
+        A case's sequence is its history, then the other excluded items, then the relevant ones.
+        """
+        user = self.events["sequence"].to_numpy(np.int64)
+        held_out = (self.draw >= start) & (self.draw < stop)
+        answers = held_out & self.relevant
+        asked = np.unique(user[answers])
+        if not len(asked) or not (trains & self.own).any():
+            raise UserError(
+                f"The domain {self.name} has too few ratings to split ({self.own.sum():,}), or none "
+                "above a user's mean. Leave it out with --target or --domains."
+            )
+        section = np.select([trains, self.draw < start, answers], [0, 1, 2], -1)
+        rows = np.flatnonzero((section >= 0) & np.isin(user, asked))
+        rows = rows[np.lexsort((section[rows], user[rows]))]
+        log, account = to_log(
+            self.events.iloc[rows], self.events["number"].to_numpy()[rows], accounts
+        )
+
+        def end_of(part: int) -> Ints:
+            return np.searchsorted(user[rows] * 3 + section[rows], asked * 3 + part, side="right")
+
+        cases = Cases(
+            log,
+            account=account,
+            sequence=np.arange(len(asked)),
+            domain=log.domain[end_of(1)],
+            start=log.bounds[:-1],
+            cut=end_of(0),
+            excluded_stop=end_of(1),
+            answer_start=end_of(1),
+            answer_stop=end_of(2),
+        )
+        return cases, len(np.unique(user[held_out])) - len(asked)

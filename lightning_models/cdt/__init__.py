@@ -1,0 +1,1 @@
+"""CDT and DeepCDT: cross-domain collaborative filtering by translation."""

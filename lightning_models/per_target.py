@@ -1,0 +1,127 @@
+"""What order-free networks share: a submodel per target domain, trained on sampled pairs."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, TypeVar
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from lightning_models.bags import Bags, Ratings, domain_items
+from lightning_models.base import TrainedConfig, TrainedRecommender, Workshop
+from lightning_models.histories import Histories
+from lightning_models.log import Catalogue, Log
+from lightning_models.pairs import Pairs, PairSampler, Sources, positives
+
+
+class PairConfig(TrainedConfig):
+    batch_size: int = Field(512, ge=1)
+    """Rated items per step."""
+    lr: float = Field(0.01, gt=0)
+    """Adam's learning rate."""
+    factors: int = Field(32, ge=1)
+    """Size of the embeddings."""
+    negatives: int = Field(5, ge=1)
+    """Unrated items drawn for each rated one."""
+
+
+class Ranker(nn.Module):
+    """Ranks one target domain's items for bags."""
+
+    source_positives: Sources = "none"
+    """Which ratings in other domains are positives too."""
+    negatives_from_own_domain = False
+
+    def __init__(self, catalogue: Catalogue, target: int) -> None:
+        super().__init__()
+        self.catalogue, self.target = catalogue, target
+        self.items = domain_items(catalogue, target)
+
+    def prepare(self, ratings: Ratings, workshop: Workshop) -> None:
+        """Cluster or pretrain."""
+
+    def loss(self, pairs: Pairs) -> Tensor:
+        """The mean over the positives."""
+        raise NotImplementedError
+
+    def score(self, bags: Bags) -> Tensor:
+        """[B, target items]"""
+        raise NotImplementedError
+
+    def constrain(self) -> None:
+        """Called after each step, while the step's gradients are still there."""
+
+
+P = TypeVar("P", bound=PairConfig)
+
+
+class PerTargetRecommender(TrainedRecommender[P]):
+    """Subclasses name their `Ranker`, which is built from (config, catalogue, target)."""
+
+    ranker: ClassVar[Any]
+
+    def __init__(self, config: P, catalogue: Catalogue) -> None:
+        super().__init__(config, catalogue)
+        self.rankers: dict[int, Ranker] = {
+            target: self.ranker(config, catalogue, target) for target in catalogue.targets
+        }
+        self.by_target = nn.ModuleDict({str(t): ranker for t, ranker in self.rankers.items()})
+        self.automatic_optimization = False  # Sparse and dense parameters need an optimiser each.
+
+    def prepare(self, train: Log) -> None:
+        ratings = Ratings.of(train, self.catalogue)
+        for ranker in self.rankers.values():
+            ranker.prepare(ratings, self.workshop)
+
+    def batches(self, train: Log, max_history: int) -> Iterable[Pairs]:
+        return sampler(Ratings.of(train, self.catalogue), self.rankers, self.config)
+
+    def configure_optimizers(self) -> list[torch.optim.Optimizer]:
+        return optimizers(self, self.config.lr)
+
+    def training_step(self, pairs: Pairs, *_: Any) -> Tensor:
+        return step(self.rankers[pairs.target], pairs, self.trainer.optimizers)
+
+    def score(self, histories: Histories, domain: int) -> Tensor:
+        return self.rankers[domain].score(Bags.of(histories, self.catalogue))
+
+
+def bpr(scores: Tensor) -> Tensor:
+    """From [Q, 1 + n], the positive's score first."""
+    return -F.logsigmoid(scores[:, :1] - scores[:, 1:]).mean()
+
+
+def sampler(ratings: Ratings, rankers: Mapping[int, Ranker], config: PairConfig) -> PairSampler:
+    chosen = {t: positives(ratings, t, ranker.source_positives) for t, ranker in rankers.items()}
+    own_domain = any(ranker.negatives_from_own_domain for ranker in rankers.values())
+    return PairSampler(ratings, chosen, config.batch_size, config.negatives, own_domain)
+
+
+def optimizers(module: nn.Module, lr: float) -> list[torch.optim.Optimizer]:
+    """Embedding tables are updated only in the rows that a batch uses, whatever their size."""
+    tables = [part.weight for part in module.modules() if isinstance(part, nn.Embedding)]
+    dense = [p for p in module.parameters() if not any(p is table for table in tables)]
+    sparse: torch.optim.Optimizer = torch.optim.SparseAdam(tables, lr)
+    return [sparse, torch.optim.Adam(dense, lr, fused=True)] if dense else [sparse]
+
+
+def step(ranker: Ranker, pairs: Pairs, optimizers: Iterable[torch.optim.Optimizer]) -> Tensor:
+    loss = ranker.loss(pairs)
+    loss.backward()
+    for optimizer in optimizers:
+        optimizer.step()
+    ranker.constrain()
+    ranker.zero_grad()
+    return loss.detach()
+
+
+def pretrain(
+    ranker: Ranker, ratings: Ratings, config: PairConfig, epochs: int, lr: float, workshop: Workshop
+) -> None:
+    """Train the model that another starts from, for a fixed number of epochs."""
+    batches, adams = sampler(ratings, {ranker.target: ranker}, config), optimizers(ranker, lr)
+    for _ in range(epochs):
+        for pairs in batches:
+            step(ranker, pairs, adams)
+            workshop.alive()

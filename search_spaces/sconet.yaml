@@ -1,0 +1,9 @@
+sconet:
+  about: Target and source MLP towers with sparse cross connections
+  class: lightning_models.baselines.sconet:SCoNet
+  kind: baseline
+  default_on: [ratings]
+  search:
+    factors: [16, 32, 64]
+    lr: {low: 0.0003, high: 0.03, log: true}
+    l1: {low: 0.000001, high: 0.01, log: true}
