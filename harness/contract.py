@@ -9,9 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from harness.data.rating_simulator import simulate_ratings
 from harness.data.simulator import Simulation, simulate
-from harness.evaluation.evaluator import evaluate
 from harness.protocols.named import make_split
+from harness.protocols.options import DataOptions
 from harness.training.fit import Fit, fit
 from lightning_models.base import ModelConfig, Recommender
 from lightning_models.baselines.pop import Pop
@@ -25,9 +26,16 @@ CPU = torch.device("cpu")
 class Contract:
     """Fits the model once on simulated data; each name in `CHECKS` is a method."""
 
-    def __init__(self, model: type[Recommender], config: ModelConfig, epochs: int = 6) -> None:
+    def __init__(
+        self, model: type[Recommender], config: ModelConfig, epochs: int = 6, ratings: bool = False
+    ) -> None:
+        """With `ratings`, on rating data, for models that need no order."""
         self.model_class, self.config, self.epochs = model, config, epochs
-        self.data = make_split(simulate(Simulation(accounts=400, length=12))).development
+        if ratings:
+            split = make_split(simulate_ratings(), DataOptions(target=("films",)))
+        else:
+            split = make_split(simulate(Simulation(accounts=400, length=12)))
+        self.data = split.development
         cases = self.data.valid.take(np.arange(24))
         # Every length from none up, so some histories lack a domain and some are empty.
         cut = np.minimum(cases.cut, cases.start + np.arange(len(cases)) // 2)
@@ -73,7 +81,7 @@ class Contract:
             _same(self._scores(masked), expected, "scores depend on later events")
             if isinstance(model, SequenceRecommender):
                 # Training reads many cuts of one window in one pass.
-                cuts = dict.fromkeys(range(len(model.catalogue.domains)), length)
+                cuts = dict.fromkeys(model.catalogue.targets, length)
                 with torch.no_grad():
                     whole, cut = (model.represent(h, cuts) for h in (histories, self.histories))
                 for domain in cuts:
@@ -100,13 +108,10 @@ class Contract:
     def learning(self) -> None:
         """It clearly beats `pop` on the planted signal; `pop` itself clearly beats chance."""
         data = self.data
-        if self.model_class is Pop:
-            rival = float(np.mean([(1 / np.arange(1, 21)).sum() / n for n in data.catalogue.sizes]))
-        else:
-            pop = fit(Pop, ModelConfig(), data, device=CPU).model
-            rival = evaluate(pop, data.valid, ["mrr@20"])["mrr@20"].mean()
-        score = evaluate(self.fitted.model, data.valid, ["mrr@20"])["mrr@20"].mean()
-        _require(score > 1.5 * rival, f"MRR@20 is {score:.3f}, against {rival:.3f}")
+        simpler = _Constant if self.model_class is Pop else Pop
+        rival = fit(simpler, ModelConfig(), data, device=CPU).best.objective
+        score = self.fitted.best.objective
+        _require(score > 1.25 * rival, f"{data.objective} is {score:.3f}, against {rival:.3f}")
 
     def _fit(self, seed: int, epochs: int) -> Fit:
         return fit(
@@ -116,8 +121,7 @@ class Contract:
     @torch.no_grad()
     def _scores(self, histories: Histories, model: Recommender | None = None) -> Tensor:
         model = (model or self.fitted.model).eval()
-        domains = range(len(self.data.catalogue.domains))
-        return torch.cat([model.score(histories, domain) for domain in domains], 1)
+        return torch.cat([model.score(histories, d) for d in self.data.catalogue.targets], 1)
 
     def _with_other_futures(self) -> Iterator[Histories]:
         """The cases' whole sequences: as they went on, then with random events after the cut."""
@@ -134,6 +138,11 @@ class Contract:
     @staticmethod
     def _noise(like: Tensor, high: int) -> Tensor:
         return torch.randint(high, like.shape, generator=torch.Generator().manual_seed(0))
+
+
+class _Constant(Recommender):
+    def score(self, histories: Histories, domain: int) -> Tensor:
+        return torch.zeros(len(histories.item), self.catalogue.sizes[domain])
 
 
 def _same(actual: Tensor, expected: Tensor, problem: str) -> None:

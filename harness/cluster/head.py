@@ -84,9 +84,9 @@ class Head:
                 break
             time.sleep(1)
         try:
-            transfer.pack(self.results, self.root / "changes.zip", have)
+            transfer.pack(self.results, self.bundle / "changes.zip", have)
         except FileNotFoundError:  # The sweep set runs aside in that very moment.
-            transfer.pack(self.results, self.root / "changes.zip", have)
+            transfer.pack(self.results, self.bundle / "changes.zip", have)
         if not running:
             _reply(events[-1] if events and events[-1].ended else self._death(current))
 

@@ -10,6 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 from uuid import uuid4
 
+from harness.atomic import write_text
 from harness.cluster import transfer
 from harness.cluster.connection import PACKAGES
 from harness.cluster.launcher import Launcher, LauncherError
@@ -36,7 +37,10 @@ def run_on_cluster(plan: Plan, resources: Resources, watcher: Watcher, where: Wh
         head_has_results = remote.probe()
         with explaining_a_full_disk(plan.folder.path), plan.folder.locked():
             remote.start(resources, send_results=not head_has_results)
-            remote.follow()
+            try:
+                remote.follow()
+            finally:
+                plan.folder.progress_file.unlink(missing_ok=True)
     except LauncherError as error:
         if remote.started:
             raise UserError(
@@ -99,7 +103,7 @@ class _Remote:
                     raise
                 self.watcher.on_event("Lost contact with the head; trying again")
                 time.sleep(RECONNECT_SECONDS)
-        list(self.launcher.run(f"cd {self.root} && rm -f job.json changes.zip bundle.tar.gz"))
+        list(self.launcher.run(f"cd {self.root} && rm -rf job.json bundle.tar.gz crossrec-*"))
         if end.error:
             raise self._error(end.error)
 
@@ -120,12 +124,14 @@ class _Remote:
                 self.heard += 1
                 self.watcher.on_event(reply.event, reply.routine)
             if reply.progress:
+                write_text(self.plan.folder.progress_file, reply.progress.model_dump_json())
                 self.watcher.on_progress(reply.progress)
             if reply.ended:
                 end = reply
         with tempfile.TemporaryDirectory() as scratch:
-            self.launcher.download(f"{self.root}/changes.zip", Path(scratch, "changes.zip"))
-            transfer.unpack(Path(scratch, "changes.zip"), self.plan.folder)
+            changes = Path(scratch, "changes.zip")
+            self.launcher.download(f"{self.root}/{self.bundle}/changes.zip", changes)
+            transfer.unpack(changes, self.plan.folder)
         return end
 
     def _ask(self, *words: str, before: str = "") -> Iterator[Reply]:

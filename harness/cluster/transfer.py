@@ -54,27 +54,43 @@ def pack(folder: ResultsFolder, archive: Path, have: Collection[str] = ()) -> No
 
 
 def unpack(archive: Path, folder: ResultsFolder) -> None:
-    """Make `folder` the sender's. Only runs that the sender has set aside or lacks are removed."""
+    """Make `folder` the sender's. A run that the sender does not have is set aside, not lost."""
     folder.path.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=STAGING, dir=folder.path) as scratch:
-        incoming, old = ResultsFolder(Path(scratch, "new")), Path(scratch, "old")
+        incoming = ResultsFolder(Path(scratch, "new"))
         with ZipFile(archive) as source:
             source.extractall(incoming.path)
+        if not incoming.manifest_file.exists():
+            return
         index = json.loads((incoming.path / INDEX).read_bytes())
-        old.mkdir()
+        arrived = list(signatures(incoming))
+
+        def install(prefix: str) -> None:
+            for name in (name for name in arrived if name.startswith(prefix)):
+                if not (folder.path / name).is_dir():
+                    _move(incoming.path / name, folder.path / name)
+
+        install("set-aside/")
+        shelved = {file.read_bytes() for file in folder.path.glob("set-aside/**/run.json")}
         for name, signature in signatures(folder).items():
-            is_run = name.startswith("runs/") and (folder.path / name).is_dir()
-            if is_run and index.get(name) != signature:
-                (folder.path / name).rename(old / signature)
+            run = folder.path / name
+            if name.startswith("runs/") and run.is_dir() and index.get(name) != signature:
+                is_copy = (run / "run.json").read_bytes() in shelved
+                _move(
+                    run,
+                    (Path(scratch) if is_copy else folder.path / "set-aside") / signature / name,
+                )
         for file in _changing(folder):
             if (new := incoming.path / file.name).exists():
                 new.replace(file)
             elif file.name in WRITERS:
                 file.unlink(missing_ok=True)
-        for name in signatures(incoming):
-            if not (target := folder.path / name).is_dir():
-                target.parent.mkdir(parents=True, exist_ok=True)
-                (incoming.path / name).replace(target)
+        install("runs/")
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.replace(target)
 
 
 def _changing(folder: ResultsFolder) -> list[Path]:

@@ -24,7 +24,7 @@ class RatingSimulation:
     items: tuple[int, ...] = (240, 240, 240)
     presence: tuple[float, ...] = (0.8, 0.8, 0.8)
     """Chance that a user is active in each domain."""
-    ratings: float = 6
+    ratings: tuple[float, ...] = (6, 6, 6)
     """Mean per active user and domain, before repeated pairs are dropped."""
     tastes: int = 8
     loyalty: float = 0.7
@@ -36,9 +36,11 @@ def simulate_ratings(simulation: RatingSimulation | None = None) -> Dataset:
     rng = np.random.default_rng(s.seed)
     taste, generosity = rng.integers(s.tastes, size=s.users), rng.normal(0, 0.3, s.users)
     frames = []
-    for domain, items, presence in zip(s.domains, s.items, s.presence, strict=True):
+    for domain, items, presence, mean in zip(
+        s.domains, s.items, s.presence, s.ratings, strict=True
+    ):
         active = np.flatnonzero(rng.random(s.users) < presence)
-        user = np.repeat(active, rng.geometric(1 / s.ratings, len(active)))
+        user = np.repeat(active, rng.geometric(1 / mean, len(active)))
         loyal = rng.random(len(user)) < s.loyalty
         picked = np.where(loyal, taste[user], rng.integers(s.tastes, size=len(user)))
         place = (items // s.tastes * rng.random(len(user)) ** 2.5).astype(int)  # A long tail.

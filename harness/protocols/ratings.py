@@ -103,7 +103,7 @@ class _Target:
     def _cases(
         self, trains: np.ndarray, start: float, stop: float, accounts: pd.Index
     ) -> tuple[Cases, int]:
-        """A case per user with a relevant item in the draws `start:stop`; and how many lack one.
+        """A case per user with a relevant item in the draws `start:stop`, and the users without.
 
         A case's sequence is its history, then the other excluded items, then the relevant ones.
         """

@@ -93,7 +93,7 @@ class Split:
 
     def digest(self) -> str:
         """Differs if a model could see, or be asked, anything else."""
-        sha = hashlib.sha256(repr(self.development.catalogue).encode())
+        sha = hashlib.sha256("\0".join(self.development.catalogue.domains).encode())
         valid = self.development.valid
         arrays = list(self.item_ids)
         for part in (self.development.train, valid.log, valid, self.test.log, self.test):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -160,7 +161,7 @@ class ResultsFolder:
             lock.release()
 
     def in_use(self) -> bool:
-        if not self.lock_file.exists():
+        if not os.access(self.lock_file, os.W_OK):
             return False
         try:
             with FileLock(self.lock_file, timeout=0):

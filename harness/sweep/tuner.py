@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 import ray
 from ray import tune
+from ray.exceptions import RayTaskError
 from ray.tune.experiment import Trial
 from ray.tune.schedulers import FIFOScheduler
 from ray.tune.search import Searcher
@@ -136,7 +137,7 @@ class Dispatcher:
             if ticket not in self.coordinator.running:
                 continue
             if trial.is_finished():
-                self.receive(ticket, Lost("its worker or node died"))
+                self.receive(ticket, Lost(_death(trial)))
             elif now - self.heard.get(ticket, now) > limit:
                 if ticket not in self.groups and (worker := trial.temporary_state.ray_actor):
                     ray.kill(worker)
@@ -153,6 +154,13 @@ class Dispatcher:
             self.resources = replace(self.resources, gpus_per_trial=1)
         # A cluster that is still scaling up will have its possible size for most of the sweep.
         self.coordinator.slots = self.resources.slots(capacity.possible, capacity)
+
+
+def _death(trial: Trial) -> str:
+    error = trial.get_pickled_error()
+    if isinstance(error, RayTaskError):  # It never reached the fit: a failed import, say.
+        return str(error).strip().rpartition("\n")[2][:300]
+    return "its worker or node died"
 
 
 def _placement(config: dict[str, Any]) -> tune.PlacementGroupFactory:

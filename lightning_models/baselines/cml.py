@@ -12,6 +12,8 @@ from lightning_models.per_target import PairConfig, PerTargetRecommender, Ranker
 
 
 class CMLConfig(PairConfig):
+    factors: int = Field(96, ge=1)
+    """Dimensions of the space."""
     negatives: int = Field(10, ge=1)
     """Unrated items drawn for each rated one, to estimate its rank and find an impostor."""
     margin: float = Field(1.0, gt=0)

@@ -33,8 +33,10 @@ class ClusterConfig(ModelConfig):
     """Its columns."""
     iterations: int = Field(50, ge=1)
     """Rounds of updates."""
-    l2: float = Field(0.1, ge=0)
+    l2: float = Field(3.0, ge=0)
     """Weight of the squared memberships."""
+    prior: float = Field(1.0, ge=0)
+    """How much of the average user's memberships is added to a case's own."""
 
 
 @dataclass(frozen=True)
@@ -148,7 +150,8 @@ class ClusterRecommender(Recommender[K]):
         informed = torch.from_numpy(cells.values @ profiles.sum(1).cpu().numpy() > 0).to(
             users.device
         )
-        return users.where(informed[:, None], self.typical[domain]) @ profiles.T
+        typical = self.typical[domain]
+        return (users.where(informed[:, None], typical) + self.config.prior * typical) @ profiles.T
 
     def _cells(self, bags: Bags, domain: int) -> Cells:
         items, implicit = domain_items(self.catalogue, domain), self.config.feedback == "implicit"

@@ -22,6 +22,8 @@ from lightning_models.per_target import PerTargetRecommender, Ranker, bpr, pretr
 class DeepCDTConfig(CDTConfig, DeepConfig):
     lr: float = Field(0.0001, gt=0)
     """Adam's learning rate, after pretraining."""
+    pretrain_lr: float = Field(0.003, gt=0)
+    """CDT's learning rate."""
     layers: int = Field(5, ge=1)
     """Hidden layers."""
 

@@ -21,6 +21,8 @@ from lightning_models.per_target import PairConfig, PerTargetRecommender, Ranker
 
 
 class CDTConfig(PairConfig):
+    lr: float = Field(0.003, gt=0)
+    """Adam's learning rate."""
     factors: int = Field(30, ge=1)
     """q, the size of the embeddings and translations."""
     l2: float = Field(0.01, ge=0)

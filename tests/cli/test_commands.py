@@ -39,6 +39,22 @@ def test_train_shows_epochs_as_notes_and_scores_as_the_result(run):
     assert "best epoch" in output.out
 
 
+def test_train_and_audit_take_each_target_in_turn(run):
+    scores = json.loads(run("train cdt demo-ratings --max-epochs 1 --set sources=false --json").out)
+    assert list(scores["valid"]) == ["books", "films", "music"]
+    assert list(scores["valid"]["books"]) == ["recall@10", "ndcg@10"]
+    found = json.loads(run("data audit demo-ratings --target films,music --json").out)
+    assert (list(found["domains"]), found["leak"]) == (["films", "music"], None)
+
+
+def test_the_default_models_follow_the_protocol(run):
+    plan = run("sweep demo-ratings --address local --dry-run").out
+    assert "10 models, 3 tasks" in plan
+    assert "No row for history, ngram, psjnet1, psjnet2: the data has no order" in plan
+    plan = run("sweep demo --address local --dry-run").out
+    assert ("deepcdt" in plan, "psjnet2-no-j" in plan, "sconet" in plan) == (True, True, False)
+
+
 def test_data_commands(run):
     run(f"data import tv {write_hvideo(Path('files'))}")
     assert "19 events" in run("data list").out
@@ -77,7 +93,7 @@ def test_status_and_leaderboard_of_a_stopped_sweep(run):
         ("sweep hvideo", "harness data import hvideo FOLDER"),
         ("sweep demo --trials 0", "--trials"),
         ("sweep demo --trails 3", "--trails"),
-        ("sweep demo --protocol time", "accounts, paper"),
+        ("sweep demo --protocol time", "accounts, paper, ratings"),
         ("sweep demo --space absent.yaml", "absent.yaml"),
         ("sweep demo --redo nobody", "--redo"),
         ("sweep demo --time-budget 8", "such as 8h"),

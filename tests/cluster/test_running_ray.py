@@ -147,7 +147,7 @@ def test_data_parallel_workers_share_each_batch_and_end_with_the_same_weights(is
 
 def test_a_pruned_data_parallel_trial_frees_its_workers(isolated):
     process = start(
-        f"{SWEEP} --address local --workers-per-trial 2 --models tiny --trials 7 --max-epochs 30"
+        f"{SWEEP} --address local --workers-per-trial 2 --models tiny --trials 7 --max-epochs 5"
     )
     wait_for(printed("pruned"), 600)
     finish(process)

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -38,3 +39,17 @@ def test_a_copy_follows_its_source_and_only_new_runs_travel():
     head.path.rename("gone")
     laptop.path.rename(head.path)
     assert sweep(longer)[1] == []
+
+
+def test_runs_that_the_sender_has_lost_are_not_lost_here():
+    planned = plan("pop,gru4rec", trials=1)
+    head, laptop = planned.folder, ResultsFolder(Path("laptop"))
+    sweep(planned)
+    copy(head, laptop)
+    before = contents(laptop)
+    copy(ResultsFolder(Path("nothing")), laptop)
+    assert contents(laptop) == before
+    shutil.rmtree(head.run_folder(("all", "gru4rec"), 2))
+    copy(head, laptop)
+    assert list(laptop.runs(("all", "gru4rec"))) == [1]
+    assert sorted(contents(laptop).values()) == sorted(before.values())

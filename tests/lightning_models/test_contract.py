@@ -13,23 +13,50 @@ from lightning_models.base import ModelConfig
 from lightning_models.baselines.gru4rec import GRU4Rec, GRU4RecConfig
 from lightning_models.baselines.pop import Pop
 
-SMALL = {"hidden_size": 32, "lr": 0.01, "batch_size": 32, "negatives": 64}
-VARIANTS = ["gru4rec loss=bpr-max", "gru4rec loss=top1-max", "history skip_last=false"]
+QUICK = {
+    "sequence": {"hidden_size": 32, "lr": 0.01, "batch_size": 32, "negatives": 64},
+    "order-free": {"batch_size": 256, "pretrain_epochs": 4},
+}
+VARIANTS = [
+    *load_specs(),
+    *("gru4rec loss=bpr-max", "gru4rec loss=top1-max", "history skip_last=false"),
+    "cdt source_positives=false",
+]
+ORDER_FREE = [
+    v for v in VARIANTS if "order" not in model_class(load_specs()[v.split()[0]].source).needs
+]
 
 
 @cache
-def contract(variant):
+def contract(variant, ratings):
     name, *assignments = variant.split()
     entry = resolve([name], assignments)[name]
-    model = model_class(entry.source)
-    small = {key: value for key, value in SMALL.items() if key in entry.base}
-    return Contract(model, model.Config(**entry.base | small))
+    model, order_free = model_class(entry.source), variant in ORDER_FREE
+    quick = QUICK["order-free" if order_free else "sequence"]
+    if name in ("fnn", "deepcdt"):
+        quick = quick | {"lr": 0.005}
+    config = model.Config(**entry.base | {k: v for k, v in quick.items() if k in entry.base})
+    return Contract(model, config, epochs=15 if order_free else 6, ratings=ratings)
 
 
 @pytest.mark.parametrize("check", CHECKS)
-@pytest.mark.parametrize("variant", [*load_specs(), *VARIANTS])
+@pytest.mark.parametrize("variant", VARIANTS)
 def test_every_model_keeps_the_contract(variant, check):
-    getattr(contract(variant), check)()
+    getattr(contract(variant, False), check)()
+
+
+@pytest.mark.parametrize("check", CHECKS)
+@pytest.mark.parametrize("variant", ORDER_FREE)
+def test_order_free_models_keep_it_on_ratings_too(variant, check):
+    getattr(contract(variant, True), check)()
+
+
+@pytest.mark.parametrize("check", [check for check in CHECKS if check != "learning"])
+@pytest.mark.parametrize(
+    "variant", ["cbt feedback=ratings memberships=hard", "clfm feedback=ratings"]
+)
+def test_the_published_fits_to_ratings_keep_it_but_for_ranking_well(variant, check):
+    getattr(contract(variant, True), check)()
 
 
 class NormalisesOverTheBatch(Pop):
@@ -72,7 +99,7 @@ class Peeks(GRU4Rec):
         (KeepsStateOutsideItsWeights, "checkpoint", "reloaded"),
         (IgnoresTheSeed, "seed", "same seed"),
         (Peeks, "later_events", "training target sees later events"),
-        (ReadsPadding, "learning", "MRR@20"),
+        (ReadsPadding, "learning", "mrr@20"),
     ],
 )
 def test_each_check_catches_its_fault(model, check, problem):

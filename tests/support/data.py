@@ -41,7 +41,13 @@ def logged(lines):
     events = dataset([("0", line) for line in lines]).events
     item, ids = number_items(events)
     log, _ = to_log(events, item, pd.Index(["0"]))
-    return log, Catalogue(tuple(events["domain"].cat.categories), tuple(map(len, ids)), 1), ids
+    return (
+        log,
+        Catalogue(
+            tuple(events["domain"].cat.categories), tuple(map(len, ids)), 1, tuple(range(len(ids)))
+        ),
+        ids,
+    )
 
 
 def whole_histories(log):

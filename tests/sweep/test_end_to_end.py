@@ -51,3 +51,17 @@ def test_a_sweep_runs_to_its_leaderboard(demo_split):
     repeated = harness(SWEEP, status=1)
     assert repeated.stdout == done.stdout
     assert "Ray has" not in repeated.stderr
+
+
+def test_a_ratings_sweep_has_a_search_per_task_and_a_curve():
+    flags = "--models pop,cdt,ngram --target books,music --train-share 0.1,0.5 --max-epochs 2"
+    done = harness(f"sweep demo-ratings --address local --trials 2 --seeds 1 --out out {flags}")
+    tasks = ["books@0.1", "books", "music@0.1", "music"]
+    assert trials("out").query("model == 'cdt'")["task"].value_counts().to_dict() == dict.fromkeys(
+        tasks, 2
+    )
+    assert "Domain music: NDCG@10 against the training share" in done.stdout
+    assert "No row for ngram" in done.stdout
+    table = pd.read_csv("out/leaderboard.csv")
+    assert set(table["metric"]) == {"recall@10", "ndcg@10"}
+    assert list(table.groupby("domain")["n_cases"].nunique()) == [1, 1]

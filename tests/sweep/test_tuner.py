@@ -22,7 +22,7 @@ def test_only_confirmations_get_the_test_cases_and_only_networks_get_a_gpu():
     planned = plan("pop,gru4rec", trials=1, seeds=1)
     with (
         patch.multiple(run, _work=work, connected=lambda _: patch.dict({})),
-        patch.object(tuner, "ray", SimpleNamespace(put=lambda value: value)),
+        patch.multiple(tuner, ray=SimpleNamespace(put=lambda value: value), open_shelf=dict),
     ):
         run.run_sweep(planned)
     test = planned.splits["all"].test

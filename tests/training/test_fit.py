@@ -1,11 +1,18 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 import torch
 from support.data import TEST, TRAIN, VALID, dataset
 
+from harness.data.rating_simulator import simulate_ratings
+from harness.data.tables import as_sequences
 from harness.evaluation.evaluator import NotANumberError, domain_means
 from harness.protocols.named import make_split
+from harness.protocols.options import DataOptions
 from harness.training.fit import fit
 from lightning_models.baselines.gru4rec import GRU4Rec, GRU4RecConfig
+from lightning_models.cdt.model import CDT, CDTConfig
 from lightning_models.psjnet.model import PSJNet, PSJNetConfig
 
 
@@ -52,3 +59,21 @@ def test_a_gpu_scores_as_the_cpu_does(demo_split):
     on_cpu = type(result)(result.model, result.best, torch.device("cpu"))
     scores = [each.test(demo_split.test)["mrr@20"].mean() for each in (result, on_cpu)]
     assert scores[0] == pytest.approx(scores[1], abs=0.005)
+
+
+def test_cdt_gains_from_its_sources_unless_their_users_are_shuffled():
+    real = simulate_ratings()
+    events = real.events.copy()
+    users = events["account"].cat.categories
+    strangers = dict(zip(users, np.random.default_rng(0).permutation(users), strict=True))
+    source = events["domain"] != "books"
+    events.loc[source, "account"] = events.loc[source, "account"].astype(str).map(strangers)
+    shuffled = replace(real, events=as_sequences(events, ordered=False))
+
+    def gain(dataset):
+        data = make_split(dataset, DataOptions(target=("books",))).development
+        scores = [fit(CDT, CDTConfig(sources=on), data).best.objective for on in (True, False)]
+        return scores[0] - scores[1]
+
+    assert gain(real) > 0.05
+    assert gain(shuffled) < 0.01
