@@ -60,7 +60,8 @@ class PairSampler:
             for at in range(0, len(order), self.batch_size)
         ]
         for index in rng.permutation(len(batches)):
-            yield self._batch(*batches[index], rng)
+            target, entries = batches[index]
+            yield self._batch(target, entries, rng)
 
     def _shuffled(self, entries: Ints, rng: np.random.Generator) -> Ints:
         entries = rng.permutation(entries)

@@ -59,6 +59,7 @@ class Launcher:
             try:
                 while True:
                     timer = threading.Timer(quiet_seconds, kill)
+                    timer.daemon = True
                     timer.start()
                     try:
                         line = process.stdout.readline()

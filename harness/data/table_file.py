@@ -16,6 +16,7 @@ from harness.errors import UserError
 SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 SEPARATORS = ",\t;|"
 HEADER_WITHIN = 50
+AMAZON_ENDING = re.compile(r"\d([.,]\d+)? (\d{9,13}(\.0+)?|[\d.]+[eE]\+?\d+)")
 # Compared without case, spaces or punctuation. Where a file has several, the first listed wins.
 NAMES = {
     "account": "account accountid userid user uid reviewerid customerid customer",
@@ -31,7 +32,14 @@ class TableFile:
     path: Path
     columns: pd.DataFrame
     """Named by meaning, and indexed by line number."""
-    mapping: str
+    labels: dict[str, str]
+    """What the file calls each of them."""
+    unused: list[str]
+
+    @property
+    def mapping(self) -> str:
+        used = ", ".join(f"{meaning} = {label}" for meaning, label in self.labels.items())
+        return used + (f"; not used: {', '.join(self.unused[:12])}" if self.unused else "")
 
     def refuse(self, bad: pd.Series, column: str, problem: str) -> None:
         """Stop at the first row where `bad` is true, if there is one."""
@@ -67,11 +75,12 @@ def read_table(path: Path) -> TableFile:
     rows = cells[cells.ne("").any(axis=1)].iloc[1 if labels else 0 :]
     if rows.empty:
         raise UserError(f"{path} has a header but no rows. Check the file.")
-    mapping = ", ".join(
-        f"{meaning} = {labels[column] if labels else f'column {column + 1}'}"
-        for meaning, column in found.items()
+    return TableFile(
+        path,
+        rows[list(found.values())].set_axis(list(found), axis=1),
+        {meaning: labels[i] if labels else f"column {i + 1}" for meaning, i in found.items()},
+        [label for i, label in enumerate(labels) if label and i not in found.values()],
     )
-    return TableFile(path, rows[list(found.values())].set_axis(list(found), axis=1), mapping)
 
 
 Layout = tuple[str, int, dict[str, int], list[str]]
@@ -108,10 +117,11 @@ def _header(path: Path, top: list[str]) -> Layout | None:
 def _amazon(path: Path, top: list[str]) -> Layout:
     """No header: user, item, rating, Unix time. In the files of 2018, the item comes first."""
     for separator in SEPARATORS:
-        # A row that fills fewer than three cells is a title.
-        rows = ((skip, _cells(line, separator)) for skip, line in enumerate(top))
-        skip, cells = next(((s, c) for s, c in rows if sum(map(bool, c)) >= 3), (0, []))
-        if re.fullmatch(r"\d([.,]\d+)? \d{9,13}(\.0+)?", " ".join(cells[2:]).strip()):
+        rows = [(skip, _cells(line, separator)) for skip, line in enumerate(top)]
+        rows = [row for row in rows if sum(map(bool, row[1])) >= 3]  # The others are titles.
+        fits = any(AMAZON_ENDING.fullmatch(" ".join(cells[2:]).strip()) for _, cells in rows)
+        if fits and "".join(rows[0][1][3:])[:1].isdigit():  # Or the first row is a header.
+            skip, cells = rows[0]
             item_first = re.fullmatch(r"\w{10} A[0-9A-Z]{10,}", " ".join(cells[:2]))
             account = 1 if item_first else 0
             found = {"account": account, "item": 1 - account, "rating": 2, "time": 3}

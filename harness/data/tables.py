@@ -24,8 +24,8 @@ def read_tables(name: str, sources: Sequence[Source]) -> Dataset:
     for (_, table), frame in zip(tables, frames, strict=True):
         if odd := set(frame) ^ set(frames[0]):
             raise UserError(
-                f"Only one of {tables[0][1].path} and {table.path} has a {min(odd)} column. "
-                "Add it to both, or remove it."
+                f"Only one of {tables[0][1].path} and {table.path} has a {min(map(str, odd))} "
+                "column. Add it to both, or remove it."
             )
     events = pd.concat(frames, ignore_index=True)
     events = events.astype(dict.fromkeys(["account", "item", "domain"], "category"))

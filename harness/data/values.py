@@ -11,6 +11,7 @@ from harness.errors import UserError
 
 MILLISECONDS_FROM = 1e11
 """As seconds, this is the year 5138; as milliseconds, 1973."""
+SPREADSHEET_DAY_OF_1970 = 25_569
 
 
 def ratings(table: TableFile) -> pd.Series:
@@ -28,6 +29,8 @@ def times(table: TableFile) -> pd.Series:
         table.refuse(~np.isfinite(numbers), "time", "is not a number, as the first row's is")
         rounded = text.str.fullmatch(r"\d[.,]\d{1,6}[eE]\+?\d+")
         table.refuse(rounded, "time", "has been rounded, as spreadsheets do to long numbers")
+        if "date" in table.labels["time"].lower() and numbers.between(20_000, 80_000).all():
+            return (numbers - SPREADSHEET_DAY_OF_1970) * 86400
         return numbers.where(numbers < MILLISECONDS_FROM, numbers / 1000)
 
     if text.iloc[0][:4].isdigit():
@@ -46,7 +49,7 @@ def times(table: TableFile) -> pd.Series:
     for other in readings:
         if other.notna().all() and (differs := other != best).any():
             raise UserError(
-                f"{table.path}, line {differs.idxmax()}: {text[differs.idxmax()]!r} could have the "
+                f"{table.path}, line {differs.idxmax()}: {text[differs].iloc[0]!r} could have the "
                 "day or the month first. Save the dates as YYYY-MM-DD."
             )
     return (best - pd.Timestamp(0, tz="UTC")).dt.total_seconds()

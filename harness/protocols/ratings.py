@@ -103,7 +103,7 @@ class _Target:
     def _cases(
         self, trains: np.ndarray, start: float, stop: float, accounts: pd.Index
     ) -> tuple[Cases, int]:
-        """A case per user with a relevant item in the draws `start:stop`, and the users without.
+        """A case per user with a relevant item in the draws `start:stop`, and how many lack one.
 
         A case's sequence is its history, then the other excluded items, then the relevant ones.
         """
@@ -113,8 +113,8 @@ class _Target:
         asked = np.unique(user[answers])
         if not len(asked) or not (trains & self.own).any():
             raise UserError(
-                f"The domain {self.name} has too few ratings to split ({self.own.sum():,}), or none "
-                "above a user's mean. Leave it out with --target or --domains."
+                f"The domain {self.name} has too few ratings to split ({self.own.sum():,}), or "
+                "none above a user's mean. Leave it out with --target or --domains."
             )
         section = np.select([trains, self.draw < start, answers], [0, 1, 2], -1)
         rows = np.flatnonzero((section >= 0) & np.isin(user, asked))

@@ -84,7 +84,7 @@ def _domains(board: Leaderboard) -> Iterator[tuple[str, str, dict[str, dict[str,
         yield f"Domain {domain}{trained}, {rows['n_cases'].iloc[0]:,} cases", objective, ranked
 
 
-def _score(row: dict[str, Any]) -> str:
+def _score(row: dict[Any, Any]) -> str:
     return f"{100 * row['mean']:.2f}{'†' if row['dagger'] else ' '}"
 
 

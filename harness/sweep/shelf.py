@@ -1,6 +1,7 @@
 """Where a sweep's trials leave prepared arrays, such as user clusters, for each other."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import ray
@@ -28,7 +29,7 @@ def from_shelf(
     shelf: ActorHandle, task: str, name: str, compute: Callable[[], np.ndarray]
 ) -> np.ndarray:
     """Trials that start together may each compute it; they get the same array."""
-    array = ray.get(shelf.take.remote(task, name))
+    array: Any = ray.get(shelf.take.remote(task, name))
     if array is None:
         array = compute()
         ray.get(shelf.leave.remote(task, name, array))

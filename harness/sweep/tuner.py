@@ -5,12 +5,12 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import ray
 from ray import tune
-from ray.exceptions import RayTaskError
 from ray.tune.experiment import Trial
 from ray.tune.schedulers import FIFOScheduler
 from ray.tune.search import Searcher
@@ -157,9 +157,9 @@ class Dispatcher:
 
 
 def _death(trial: Trial) -> str:
-    error = trial.get_pickled_error()
-    if isinstance(error, RayTaskError):  # It never reached the fit: a failed import, say.
-        return str(error).strip().rpartition("\n")[2][:300]
+    error = Path(trial.error_file).read_text(errors="replace") if trial.error_file else ""
+    if "ray::" in error:  # An exception before the fit began: a failed import, say.
+        return error.strip().rpartition("\n")[2][:300]
     return "its worker or node died"
 
 

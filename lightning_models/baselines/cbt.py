@@ -1,5 +1,6 @@
 """Codebook transfer (Li et al., 2009): the sources' cluster-level pattern, reused in the target."""
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -35,7 +36,7 @@ class CBT(ClusterRecommender[CBTConfig]):
             book = self.codebook(Cells(csr_array(block_diag(sources, "csr")), cells.implicit), rng)
             if cells.implicit:  # Keep the pattern, at the target's density.
                 book *= (
-                    cells.values.nnz / max(1, np.prod(cells.values.shape)) / (book.mean() + TINY)
+                    cells.values.nnz / max(1, math.prod(cells.values.shape)) / (book.mean() + TINY)
                 )
             fitted[target] = self.transfer(cells, book, rng)
         return fitted

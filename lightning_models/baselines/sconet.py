@@ -41,7 +41,7 @@ class CrossLayer(nn.Module):
 
     def matrix(self) -> Tensor:
         """Acts on [target tower, source tower]."""
-        rows = [self.target, self.cross], [self.cross, self.source]
+        rows = (self.target, self.cross), (self.cross, self.source)
         return torch.cat([torch.cat(row, 1) for row in rows])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
-from scipy.cluster.vq import kmeans2
+from scipy.cluster.vq import kmeans2, vq
 from scipy.sparse import csr_array, diags_array, vstack
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import eigsh
@@ -17,6 +17,7 @@ CANDIDATES = 30_000_000
 MIN_RATERS = 64
 CHUNK = 2_000_000
 DENSE_USERS = 300
+K_MEANS_POINTS = 50_000
 RESTARTS = 3
 
 
@@ -100,14 +101,16 @@ def _embed(graph: csr_array, size: int) -> np.ndarray:
 
 
 def _k_means(points: np.ndarray) -> Ints:
+    """The best of a few starts. The centres are fitted to a sample, where there are many points."""
     rng, tries = np.random.default_rng(0), []
-    size = min(points.shape[1], len(np.unique(points.round(6), axis=0)))
+    sample = points[rng.permutation(len(points))[:K_MEANS_POINTS]]
+    size = min(points.shape[1], len(np.unique(sample.round(6), axis=0)))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "One of the clusters is empty")
         for _ in range(RESTARTS):
-            centres, labels = kmeans2(points, size, iter=20, minit="++", rng=rng)
-            tries.append((np.square(points - centres[labels]).sum(), labels))
-    return np.unique(min(tries, key=lambda pair: pair[0])[1], return_inverse=True)[1]
+            tries.append(vq(points, kmeans2(sample, size, iter=20, minit="++", rng=rng)[0]))
+    labels, _ = min(tries, key=lambda found: np.square(found[1]).sum())
+    return np.unique(labels, return_inverse=True)[1]
 
 
 def _rows(matrix: csr_array) -> Ints:

@@ -31,6 +31,7 @@ def test_ids_stay_text_and_ratings_have_no_order():
     ]
     assert not dataset.ordered
     assert "domain = category" in dataset.reading[0]
+    assert read("user,item,Bewertung\n1,2,3").reading[0].endswith("not used: Bewertung")
 
 
 RESAVED = {
@@ -76,6 +77,7 @@ def test_amazons_files_one_per_domain():
         ["1706659200", "1704153600", "1704153600"],
         ["1706659200000", "1704153600000", "1704153600000"],
         ["2024-01-31", "2024-01-02 00:00", "2024-01-02T01:00:00+01:00"],
+        ["45322", "45293", "45293"],
         ["2024/01/31", "2024/1/2", "2024.01.02"],
         ["31.01.2024", "02.01.2024", "02.01.2024"],
         ["1/31/2024", "1/2/2024", "1/2/2024"],
@@ -83,7 +85,7 @@ def test_amazons_files_one_per_domain():
     ],
 )
 def test_times_order_events_and_equal_times_do_not_precede_each_other(times):
-    dataset = read("user,item,time\n" + "".join(f"u,{i},{t}\n" for i, t in enumerate(times)))
+    dataset = read("user,item,date\n" + "".join(f"u,{i},{t}\n" for i, t in enumerate(times)))
     assert rows(dataset, "item", "time", "known") == [
         ["1", 1704153600, 0],
         ["2", 1704153600, 0],
@@ -102,6 +104,8 @@ def test_times_order_events_and_equal_times_do_not_precede_each_other(times):
         ("user,item,time\nu,1,01/02/2024\n", "day or the month first"),
         ("user,item,time\nu,1,2024-02-01\nu,2,soon\n", "line 3: the time 'soon'"),
         ("user,item,time\nu,1,1.70666E+12\n", "rounded"),
+        ("u,i,n/a,1400000000\nu,j,4,1400000000\n", "line 1: the rating 'n/a'"),
+        ("who,what,r,t\nu,j,4,1400000000\n", "no header that names"),
         ("user,item,item\n1,2,3\n", "two columns called item"),
         ("a,b,c\n1,2,3\n", "no header that names a user and an item"),
         ("user,item\n", "no rows"),
