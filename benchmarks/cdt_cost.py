@@ -29,6 +29,11 @@ DOMAINS = {
 PEOPLE = 100_000  # The paper does not say how its domains' users overlap.
 
 
+def report(what: str, seconds: float) -> None:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9  # KiB on Linux.
+    print(f"{what}: {seconds:.1f} s; peak memory so far {peak:.2f} GB", flush=True)
+
+
 def main(times: int, name: str) -> None:
     torch.set_num_threads(1)
     simulation = RatingSimulation(
@@ -40,24 +45,25 @@ def main(times: int, name: str) -> None:
     )
     dataset = simulate_ratings(simulation)
     print(dataset.summary())
+    began = time.perf_counter()
     split = make_split(dataset, DataOptions(target=("music",)))
+    report("split", time.perf_counter() - began)
     data, workshop = split.development, Workshop()
 
     for label in "preparation", "preparation with shared clusters":
         model, began = CDT(CDTConfig(), data.catalogue), time.perf_counter()
         model.workshop = workshop
         model.prepare(data.train)
-        print(f"{label}: {time.perf_counter() - began:.1f} s", flush=True)
+        report(label, time.perf_counter() - began)
         del model
 
     kind = model_class(load_specs()[name].source)
     config = kind.Config.model_validate({"pretrain_epochs": 1} if name == "deepcdt" else {})
     result = fit(kind, config, data, max_epochs=1, workshop=workshop)
-    print(f"{name}, one epoch: {result.best.epochs[0].seconds:.1f} s", flush=True)
+    report(f"{name}, one epoch", result.best.epochs[0].seconds)
     began = time.perf_counter()
     result.test(split.test)
-    print(f"ranking {len(split.test):,} test cases: {time.perf_counter() - began:.1f} s")
-    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
+    report(f"ranking {len(split.test):,} test cases", time.perf_counter() - began)
 
 
 if __name__ == "__main__":

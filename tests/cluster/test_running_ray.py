@@ -115,7 +115,7 @@ def test_a_cluster_at_zero_workers_scales_up(node, version):
         ),
     )
     line = f"{SWEEP} --models tiny --trials 4 --set pause=0.2"
-    assert "never fits" in harness(f"{line} --cpus-per-trial 2", status=2).stderr
+    assert "never fits" in harness(f"{line} --cpus-per-trial 2", status=2).stderr.splitlines()[-1]
     output = harness(line).stderr
     assert "Ray has 0 CPU and 0 GPU on 1 node" in output
     assert "Ray has 2 CPU and 2 GPU on 3 nodes" in output
