@@ -22,6 +22,7 @@ from harness.sweep.jobs import Lost, Message
 from harness.sweep.order import Order
 from harness.sweep.resources import MAX_OPEN_JOBS, Capacity, Resources
 from harness.sweep.shelf import open_shelf
+from harness.sweep.trainable import placement, trainable
 
 TICK_SECONDS = 1
 TUNE_ENVIRONMENT = {
@@ -30,29 +31,6 @@ TUNE_ENVIRONMENT = {
     "TUNE_GLOBAL_CHECKPOINT_S": "1000000000",
     "TUNE_MAX_PENDING_TRIALS_PG": str(MAX_OPEN_JOBS),
 }
-
-
-def trainable(config: dict[str, Any]) -> None:
-    from harness.sweep.worker import release_gpu_memory, run_job
-
-    # How long Tune lets a pruned fit unwind before it gives up on reusing the worker.
-    os.environ["TUNE_FUNCTION_THREAD_TIMEOUT_S"] = "60"
-    order: Order = config["order"]
-
-    def send(message: Message) -> None:
-        tune.report({"message": message})
-
-    if order.workers > 1:
-        from harness.sweep.parallel import run_in_parallel
-
-        send(run_in_parallel(order, send))
-        return
-    release_gpu_memory()
-    outcome = run_job(order, send)
-    assert outcome is not None
-    send(outcome)
-    if isinstance(outcome, Lost):
-        raise RuntimeError(outcome.cause)  # Tune never reuses a worker whose trial raised.
 
 
 class Dispatcher:
@@ -81,7 +59,7 @@ class Dispatcher:
     def run(self) -> None:
         with tempfile.TemporaryDirectory() as scratch, patch.dict(os.environ, TUNE_ENVIRONMENT):
             tuner = tune.Tuner(
-                tune.with_resources(trainable, _placement),
+                tune.with_resources(trainable, placement),
                 tune_config=tune.TuneConfig(
                     search_alg=_Searcher(self),
                     scheduler=_Scheduler(self),
@@ -105,8 +83,7 @@ class Dispatcher:
     def next_order(self, ticket: str) -> Order | None:
         capacity, resources = self.capacity, self.resources
         # Every slot there could be, so that an autoscaler sees demand; and one more, so that a
-        # worker that ends a job finds the next one waiting.
-        # Ray Train gives no turns to workers that wait, so there it is only the slots.
+        # worker that ends a job finds the next one waiting. Data-parallel jobs reuse no workers.
         limit = resources.slots(capacity.possible, capacity) + (resources.workers_per_trial == 1)
         if len(self.coordinator.running) >= min(max(limit, 1), MAX_OPEN_JOBS):
             return None
@@ -161,13 +138,6 @@ def _death(trial: Trial) -> str:
     if "ray::" in error:  # An exception before the fit began: a failed import, say.
         return error.strip().rpartition("\n")[2][:300]
     return "its worker or node died"
-
-
-def _placement(config: dict[str, Any]) -> tune.PlacementGroupFactory:
-    shape = config["order"].shape
-    if config["order"].workers > 1:  # Ray Train reserves its workers' resources by itself.
-        return tune.PlacementGroupFactory([{"memory": 1 << 20}])
-    return tune.PlacementGroupFactory([{"CPU": shape.cpus, "GPU": shape.gpus}])
 
 
 class _Hook:

@@ -75,6 +75,11 @@ def test_a_dry_run_prints_the_plan_and_writes_nothing(run):
     assert not list(Path().iterdir())
 
 
+def test_a_request_that_this_machine_cannot_meet_is_refused_before_anything_starts(run):
+    assert "never fits" in run("sweep demo --address local --cpus-per-trial 9999", status=2).err
+    assert not list(Path().iterdir())
+
+
 def test_status_and_leaderboard_of_a_stopped_sweep(run):
     folder, manifest = write_results(Path("out"), {"pop": 0.1, "gru4rec": 0.2})
     assert "Finished." in run("status out").out

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import subprocess
 from pathlib import Path
 
@@ -16,6 +17,14 @@ pytestmark = pytest.mark.slow
 
 HEAD = "127.0.0.1:6379"
 SWEEP = "sweep demo --out out --max-epochs 2 --seeds 1"
+# Ray's wheel lacks the defaults of its own fake provider, which its second autoscaler reads.
+FAKE_PROVIDER_DEFAULTS = """
+import pathlib, sys
+if any(word.endswith("v2/monitor.py") for word in sys.orig_argv):
+    from ray.autoscaler._private import providers
+    defaults = str(pathlib.Path(__file__).with_name("scaling.json"))
+    providers._DEFAULT_CONFIGS["fake_multinode"] = lambda: defaults
+"""
 
 
 @pytest.fixture
@@ -53,7 +62,7 @@ def kill_node(process):
 def test_a_running_ray_is_found_nodes_that_join_are_used_and_a_dead_nodes_trial_is_retried(node):
     node("--num-cpus=0")
     first = node("--num-cpus=1")
-    process = start(f"{SWEEP} --models tiny --trials 6 --set pause=0.3")
+    process = start(f"{SWEEP} --models tiny --trials 9 --set pause=0.3")
     wait_for(lambda: read_journal("journal"))
     node("--num-cpus=1")
     wait_for(lambda: len({fit["node"] for fit in read_journal("journal")}) == 2)
@@ -64,7 +73,7 @@ def test_a_running_ray_is_found_nodes_that_join_are_used_and_a_dead_nodes_trial_
     output = finish(process)
     assert output.startswith(f"Running on the Ray at {HEAD}")
     assert "will be tried again: its worker or node died" in output
-    assert list(trials("out")["state"]) == ["complete"] * 6
+    assert list(trials("out")["state"]) == ["complete"] * 9
     assert ResultsFolder(Path("out")).manifest().where.target == HEAD
 
 
@@ -105,10 +114,12 @@ def test_a_cluster_at_zero_workers_scales_up(node, version):
         config[f"{name}_commands"] = []
     config |= {"head_start_ray_commands": [], "worker_start_ray_commands": []}
     Path("scaling.json").write_text(json.dumps(config))
+    Path("sitecustomize.py").write_text(FAKE_PROVIDER_DEFAULTS)
     node(
         f"--num-cpus=0 --autoscaling-config={Path('scaling.json').resolve()}",
         *("RAY_FAKE_CLUSTER=1", "AUTOSCALER_UPDATE_INTERVAL_S=1"),
         f"RAY_enable_autoscaler_v2={version}",
+        f"PYTHONPATH={Path.cwd()}:{os.environ['PYTHONPATH']}",
         *(
             f"{name}={head_id}"
             for name in ("RAY_CLOUD_INSTANCE_ID", "RAY_OVERRIDE_NODE_ID_FOR_TESTING")
