@@ -118,10 +118,10 @@ class Contract:
             self.model_class, self.config, self.data, seed=seed, max_epochs=epochs, device=CPU
         )
 
-    @torch.no_grad()
     def _scores(self, histories: Histories, model: Recommender | None = None) -> Tensor:
         model = (model or self.fitted.model).eval()
-        return torch.cat([model.score(histories, d) for d in self.data.catalogue.targets], 1)
+        with torch.no_grad():
+            return torch.cat([model.score(histories, d) for d in self.data.catalogue.targets], 1)
 
     def _with_other_futures(self) -> Iterator[Histories]:
         """The cases' whole sequences: as they went on, then with random events after the cut."""

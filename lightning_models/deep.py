@@ -10,7 +10,7 @@ class DeepConfig(PairConfig):
     """Units in the first hidden layer. Each later one has half as many, but at least 16."""
     dropout: float = Field(0.1, ge=0, lt=1)
     """Share of the MLP's inputs that are dropped."""
-    pretrain_epochs: int = Field(10, ge=0)
+    pretrain_epochs: int = Field(5, ge=0)
     """Epochs of the shallow model. They do not count towards the epoch limit."""
     pretrain_lr: float = Field(0.01, gt=0)
     """The shallow model's learning rate."""

@@ -12,6 +12,7 @@ from lightning_models.baselines.tri_factorisation import (
     ClusterConfig,
     ClusterRecommender,
     Factors,
+    improved_core,
     random_core,
 )
 
@@ -36,7 +37,9 @@ class CBT(ClusterRecommender[CBTConfig]):
             book = self.codebook(Cells(csr_array(block_diag(sources, "csr")), cells.implicit), rng)
             if cells.implicit:  # Keep the pattern, at the target's density.
                 book *= (
-                    cells.values.nnz / max(1, math.prod(cells.values.shape)) / (book.mean() + TINY)
+                    cells.values.sum()
+                    / max(1, math.prod(cells.values.shape))
+                    / (book.mean() + TINY)
                 )
             fitted[target] = self.transfer(cells, book, rng)
         return fitted
@@ -48,8 +51,7 @@ class CBT(ClusterRecommender[CBTConfig]):
         factors = Factors.random(source, core, rng)
         for _ in range(config.iterations):
             factors.improve(core, config.l2)
-            towards, back = factors.pull_on(core)
-            core *= towards / (back + config.l2 * core + TINY)
+            core = improved_core(core, *factors.pull_on(core))
             self.workshop.alive()
         users, items = (_one_hot(m / (m.sum(0) + TINY)) for m in (factors.users, factors.items))
         if source.implicit:

@@ -4,11 +4,11 @@ import numpy as np
 from pydantic import Field
 
 from lightning_models.baselines.tri_factorisation import (
-    TINY,
     Cells,
     ClusterConfig,
     ClusterRecommender,
     Factors,
+    improved_core,
     random_core,
 )
 
@@ -39,6 +39,6 @@ class CLFM(ClusterRecommender[CLFMConfig]):
             towards, back = np.stack(pulls, 1)  # [domains, user clusters, item clusters] each.
             for part in towards, back:
                 part[:, :, :common] = part[:, :, :common].sum(0)
-            cores *= towards / (back + config.l2 * cores + TINY)
+            cores = improved_core(cores, towards, back)
             self.workshop.alive()
         return {target: (factors[target], cores[target]) for target in self.catalogue.targets}

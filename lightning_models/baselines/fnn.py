@@ -14,7 +14,7 @@ from lightning_models.per_target import PerTargetRecommender, Ranker, bpr, pretr
 
 
 class FNNConfig(DeepConfig, FMConfig):
-    lr: float = Field(0.001, gt=0)
+    lr: float = Field(0.003, gt=0)
     """Adam's learning rate, after pretraining."""
     layers: int = Field(3, ge=1)
     """Hidden layers."""

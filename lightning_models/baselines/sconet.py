@@ -25,6 +25,8 @@ class SCoNetConfig(PairConfig):
     """Adam's learning rate."""
     negatives: int = Field(4, ge=1)
     """Unrated items drawn for each rated one."""
+    l2: float = Field(0.01, ge=0)
+    """Weight of the squared embeddings that each example uses."""
     l1: float = Field(0.00001, ge=0)
     """Weight of the cross connections' absolute values, against the mean loss of a pair."""
 
@@ -51,7 +53,7 @@ class SCoNetRanker(Ranker):
 
     def __init__(self, config: SCoNetConfig, catalogue: Catalogue, target: int) -> None:
         super().__init__(catalogue, target)
-        self.l1, size, every_item = config.l1, config.factors, range(sum(catalogue.sizes))
+        self.config, size, every_item = config, config.factors, range(sum(catalogue.sizes))
         self.account = AccountField(catalogue, every_item, size)
         self.item = table(len(every_item), size, std=0.1)
         widths = [max(1, 2 * size >> layer) for layer in range(4)]  # 64-32-16-8 at 32 factors.
@@ -81,7 +83,9 @@ class SCoNetRanker(Ranker):
         labels = torch.zeros_like(logits)
         labels[:, 0] = 1
         sparsity = sum(layer.cross.abs().sum() for layer in self.layers)
-        return F.binary_cross_entropy_with_logits(logits, labels) + self.l1 * sparsity
+        size = account.square().sum(-1).mean() + item.square().sum(-1).mean()
+        penalty = self.config.l1 * sparsity + self.config.l2 * size
+        return F.binary_cross_entropy_with_logits(logits, labels) + penalty
 
     def score(self, bags: Bags) -> Tensor:
         account = self.account(bags, None)

@@ -1,7 +1,7 @@
 """What CBT and CLFM share: fitting `X ≈ U S Vᵀ`, all non-negative, by multiplicative updates.
 
-With ratings, only the cells that have one count. With implicit feedback, a rated cell is 1, every
-other is 0, and all count. Either way only sparse and thin matrices are ever built.
+With ratings, only the cells that have one count. With implicit feedback, all cells count, and
+those without a rating are 0. Either way only sparse and thin matrices are ever built.
 """
 
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class ClusterConfig(ModelConfig):
     """Its columns."""
     iterations: int = Field(50, ge=1)
     """Rounds of updates."""
-    l2: float = Field(3.0, ge=0)
+    l2: float = Field(1.0, ge=0)
     """Weight of the squared memberships."""
     prior: float = Field(1.0, ge=0)
     """How much of the average user's memberships is added to a case's own."""
@@ -86,11 +86,24 @@ class Factors:
 
     def improve(self, core: np.ndarray, l2: float) -> None:
         self.users = self.cells.improve(self.users, self.items @ core.T, l2)
+        self._balance()
         self.items = self.by_item.improve(self.items, self.users @ core, l2)
+        self._balance()
+
+    def _balance(self) -> None:
+        """The same fit for the least penalty. Unbalanced, the penalty drives one side to zero."""
+        ratio = np.sqrt((np.linalg.norm(self.items) + TINY) / (np.linalg.norm(self.users) + TINY))
+        self.users, self.items = self.users * ratio, self.items / ratio
 
     def pull_on(self, core: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         towards, back = self.cells.pull(self.users @ core, self.items)
         return self.users.T @ towards, self.users.T @ back
+
+
+def improved_core(core: np.ndarray, towards: np.ndarray, back: np.ndarray) -> np.ndarray:
+    """One update. Its largest entry stays 1, or it would grow to dodge the memberships' penalty."""
+    core = core * towards / (back + TINY)
+    return core / (core.max() + TINY)
 
 
 def random_core(rows: int, columns: int, rng: np.random.Generator) -> np.ndarray:
@@ -158,5 +171,7 @@ class ClusterRecommender(Recommender[K]):
         own = bags.within(items)
         value = torch.ones_like(bags.rating) if implicit else self.scale(bags.rating)
         value, row, column = (x[own].cpu().numpy() for x in (value.double(), bags.owner, bags.item))
+        if implicit:  # Rows of unit length, or a few very active users would own the factors.
+            value /= np.sqrt(np.bincount(row)[row])
         shape = len(bags.account), len(items)
         return Cells(csr_array((value, (row, column - items.start)), shape), implicit)

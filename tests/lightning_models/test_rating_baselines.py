@@ -74,7 +74,7 @@ def test_training_scores_what_ranking_does_on_the_bag_without_the_positive(
     monkeypatch, name, known
 ):
     monkeypatch.setattr(pair_mlp, "PAIRS", 7)
-    settings = {"l1": 0} if name == "sconet" else {"l2": 0}
+    settings = {"l1": 0, "l2": 0} if name == "sconet" else {"l2": 0}
     settings |= (
         {"target_clusters": 1} if name == "deepcdt" else {}
     )  # Or the positive could move it.

@@ -70,10 +70,17 @@ def test_cdt_gains_from_its_sources_unless_their_users_are_shuffled():
     events.loc[source, "account"] = events.loc[source, "account"].astype(str).map(strangers)
     shuffled = replace(real, events=as_sequences(events, ordered=False))
 
-    def gain(dataset):
-        data = make_split(dataset, DataOptions(target=("books",))).development
-        scores = [fit(CDT, CDTConfig(sources=on), data).best.objective for on in (True, False)]
-        return scores[0] - scores[1]
+    def score(dataset, sources):
+        """Each side is tuned on validation, over the same grid."""
+        split = make_split(dataset, DataOptions(target=("books",)))
+        configs = [
+            CDTConfig(sources=sources, source_positives=False, batch_size=128, lr=lr, l2=l2)
+            for lr in (0.003, 0.01)
+            for l2 in (0.02, 0.15)
+        ]
+        fits = [fit(CDT, config, split.development) for config in configs]
+        return max(fits, key=lambda each: each.best.objective).test(split.test)["ndcg@10"].mean()
 
-    assert gain(real) > 0.05
-    assert gain(shuffled) < 0.01
+    gains = [score(dataset, True) - score(dataset, False) for dataset in (real, shuffled)]
+    assert gains[0] > 0.02, gains
+    assert gains[1] < 0.01, gains
