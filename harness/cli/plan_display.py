@@ -43,7 +43,7 @@ def show_plan(plan: Plan, where: Where, in_full: bool) -> None:
     console = results() if in_full else notes()
     console.print("\n".join(lines), soft_wrap=True)
     if in_full:
-        header = ["model", "trials", "seeds", "epochs", "searched", "set"]
+        header = ["model", "trials", "seeds", "epochs", "settings"]
         console.print(
             "",
             rich_table(
@@ -54,11 +54,12 @@ def show_plan(plan: Plan, where: Where, in_full: bool) -> None:
 
 def _row(standing: Standing) -> list[str]:
     entry = standing.entry
+    searched = [f"{key}: {dimension}" for key, dimension in entry.search.items()]
+    fixed = show_all({key: value for key, value in entry.base.items() if key not in entry.search})
     return [
         standing.model,
         str(standing.trial_budget),
         str(standing.seed_budget),
         str(entry.max_epochs or "-"),
-        "\n".join(f"{key}: {dimension}" for key, dimension in entry.search.items()) or "-",
-        show_all({k: v for k, v in entry.base.items() if k not in entry.search}) or "-",
+        "\n".join(filter(None, [*searched, fixed])) or "-",
     ]

@@ -33,6 +33,8 @@ def read_tables(name: str, sources: Sequence[Source]) -> Dataset:
     # Without times, one file's rows are a log. Ratings, or rows from several files, are not.
     ordered = "time" in events or ("rating" not in events and len(frames) == 1)
     notes = []
+    if ordered and "time" not in events:
+        notes.append("The table has no times, so its rows are taken to be in the order of events.")
     if "rating" in events and (zeros := int((events["rating"] == 0).sum())):
         notes.append(f"{zeros:,} ratings are 0. They count as ratings, not as missing ones.")
     reading = tuple(f"{table.path.name}: {table.mapping}" for _, table in tables)
