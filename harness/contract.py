@@ -34,7 +34,8 @@ class Contract:
         if ratings:
             split = make_split(simulate_ratings(), DataOptions(target=("films",)))
         else:
-            split = make_split(simulate(Simulation(accounts=400, length=12)))
+            dataset = simulate(Simulation(accounts=400, length=12))
+            split = make_split(dataset, DataOptions(protocol="accounts"))
         self.data = split.development
         cases = self.data.valid.take(np.arange(24))
         # Every length from none up, so some histories lack a domain and some are empty.
@@ -131,6 +132,7 @@ class Contract:
         yield whole
         past = torch.from_numpy(np.arange(whole.item.shape[1]) < (cases.cut - cases.start)[:, None])
         yield whole._replace(
+            time=None if whole.time is None else whole.time.where(past, 0),
             item=whole.item.where(past, self._noise(whole.item, min(catalogue.sizes))),
             domain=whole.domain.where(past, self._noise(whole.item, len(catalogue.domains))),
         )

@@ -22,6 +22,8 @@ class Catalogue:
     """The domains that cases ask for."""
     known_accounts: bool = False
     """Whether cases come from the training accounts, so that an embedding per account is of use."""
+    max_history: int | None = None
+    """The most events in a history. None where histories are sets, whose order means nothing."""
 
     @property
     def offsets(self) -> Ints:

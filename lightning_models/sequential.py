@@ -4,11 +4,11 @@ from typing import Any, ClassVar, Literal, TypeVar, cast
 
 from pydantic import Field
 from torch import Tensor, nn
-from torch.nn import functional as F
 from torch.utils.data import DataLoader, Dataset
 
 from lightning_models.base import TrainedConfig, TrainedRecommender
 from lightning_models.histories import Histories
+from lightning_models.layers.softmax_loss import softmax_loss
 from lightning_models.log import Catalogue, Log
 from lightning_models.windows import Batch, Windows
 
@@ -48,7 +48,8 @@ class SequenceRecommender(TrainedRecommender[S]):
 
     def loss(self, summary: Tensor, target: Tensor, domain: int) -> Tensor:
         """The loss summed over Q targets of one domain, from [Q, width] and [Q]."""
-        return F.cross_entropy(self.outputs[domain](summary), target, reduction="sum")
+        output = cast(nn.Linear, self.outputs[domain])
+        return softmax_loss(summary, output.weight, output.bias, target)
 
     def batches(self, train: Log, max_history: int) -> DataLoader:
         windows = Windows(train, self.config.targets, max_history)

@@ -9,6 +9,8 @@ from torch import Tensor
 from lightning_models.histories import Histories
 from lightning_models.log import Log, spans
 
+MAX_TARGETS = 100
+
 
 class Batch(NamedTuple):
     """B windows and, by domain, up to T targets in each. A domain with no target is absent."""
@@ -36,7 +38,11 @@ class Windows:
         self.log = log
         self.target = target[order]
         self.target_cut = log.cut[self.target]
-        self.start, first_target = np.unique(start[order], return_index=True)
+        start = start[order]
+        # Thousands of events with one time share a history, and would all fall in one window.
+        place = np.arange(len(start)) - np.searchsorted(start, start)
+        first_target = np.flatnonzero(place % max(MAX_TARGETS, 2 * max_history) == 0)
+        self.start = start[first_target]
         self.stop = np.maximum.reduceat(self.target_cut, first_target)
         self.target_bounds = np.append(first_target, len(target))
 

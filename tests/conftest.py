@@ -11,6 +11,7 @@ from support.processes import leftovers
 
 from harness.data.datasets import load_dataset
 from harness.protocols.named import make_split
+from harness.protocols.options import DataOptions
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -51,7 +52,7 @@ def isolated(monkeypatch):
 
 @pytest.fixture(scope="session")
 def demo_split():
-    return make_split(load_dataset("demo"))
+    return make_split(load_dataset("demo"), DataOptions(protocol="accounts"))
 
 
 @pytest.fixture(scope="session")

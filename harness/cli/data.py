@@ -5,15 +5,18 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from typer import Option
 
 from harness.cli import flags
-from harness.cli.console import note, notes, results
+from harness.cli.console import note, results
+from harness.cli.data_flags import Columns, DataFlags, with_data_flags
+from harness.cli.loading import load, progress_bars, splitting
 from harness.errors import UserError
 
 if TYPE_CHECKING:
     from harness.data.events import Dataset
 
-app = typer.Typer(help="List, import and audit datasets.", no_args_is_help=True)
+app = typer.Typer(help="List, import, build and audit datasets.", no_args_is_help=True)
 
 FINDINGS = {
     "shared_account": "account is\nin training",
@@ -22,29 +25,6 @@ FINDINGS = {
     "unseen_target": "target is\nunseen",
     "no_other_domain": "no other\ndomain",
 }
-
-
-def load(source: str) -> "Dataset":
-    """The dataset, with a progress bar if it has to be downloaded."""
-    from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TimeRemainingColumn
-
-    from harness.data.datasets import load_dataset
-
-    columns = ("{task.description}", BarColumn(), DownloadColumn(), TimeRemainingColumn())
-    progress = Progress(*columns, console=notes())
-    bars: dict[str, TaskID] = {}
-
-    def on_bytes(name: str, done: int, total: int | None) -> None:
-        if name not in bars:
-            progress.start()
-            bars[name] = progress.add_task(f"Downloading {name}")
-        progress.update(bars[name], completed=done, total=total)
-
-    try:
-        return load_dataset(source, on_bytes)
-    finally:
-        if bars:
-            progress.stop()
 
 
 @app.command("list")
@@ -60,35 +40,79 @@ def list_() -> None:
     note(f"Stored in {store.root()}; set HARNESS_DATA to use another folder.")
 
 
+Name = Annotated[str, typer.Argument(metavar="NAME", help="What to call it from now on.")]
+Paths = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="[DOMAIN=]PATH...",
+        help="Tables, a folder of them, or one in HVIDEO's or C2DSR's layout.",
+    ),
+]
+
+
 @app.command("import")
-def import_(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="What to call it from now on.")],
-    paths: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="[DOMAIN=]PATH...", help="Tables, a folder of them, or one in HVIDEO's layout."
-        ),
-    ],
-) -> None:
+def import_(name: Name, paths: Paths, columns: Columns = None) -> None:
     """Read a dataset's files and store it under a name."""
+    from harness.data.columns import parse_columns
     from harness.data.datasets import import_dataset
 
-    dataset = import_dataset(name, paths)
-    print(f"Imported {name}: {dataset.summary()}.")
-    for line in (*dataset.reading, *dataset.notes):
-        note(line)
+    with progress_bars() as on_bytes:
+        dataset = import_dataset(name, paths, on_bytes, parse_columns(columns or ()))
+    _announce("Imported", dataset)
 
 
 @app.command()
+def build(
+    name: Name,
+    paths: Paths,
+    seed: Annotated[int, Option(min=0, metavar="N", help="Decides who shares an account.")] = 0,
+    members: Annotated[str, Option(metavar="a,b", help="The sizes an account may have.")] = "2,3,4",
+    min_item_events: Annotated[str, Option(metavar="a,b", help="Per domain, in order.")] = "6,11",
+    min_user_events: Annotated[int, Option(min=1, metavar="N", help="In all domains.")] = 11,
+    min_sequence_events: Annotated[
+        str, Option(metavar="a,b", help="Per domain, in order.")
+    ] = "5,2",
+    max_length: Annotated[int, Option(min=2, metavar="N", help="Of a sequence.")] = 60,
+    columns: Columns = None,
+) -> None:
+    """Merge single users' logs into shared accounts, as for HAmazon, and store them.
+
+    For example: harness data build hamazon MOVIES.csv BOOKS.csv
+    """
+    from harness.data.columns import parse_columns
+    from harness.data.shared_accounts import Recipe, build_dataset
+
+    recipe = Recipe(
+        seed,
+        _counts(members, "--members", 1),
+        _counts(min_item_events, "--min-item-events", 0),
+        min_user_events,
+        _counts(min_sequence_events, "--min-sequence-events", 0),
+        max_length,
+    )
+    with progress_bars() as on_bytes:
+        dataset = build_dataset(name, paths, recipe, on_bytes, parse_columns(columns or ()))
+    _announce("Built", dataset)
+
+
+def _counts(text: str, flag: str, least: int) -> tuple[int, ...]:
+    parts = [part.strip() for part in text.split(",")]
+    if not all(part.isdecimal() and int(part) >= least for part in parts):
+        raise UserError(f"{flag} takes whole numbers from {least}, such as 2,3.")
+    return tuple(map(int, parts))
+
+
+def _announce(done: str, dataset: "Dataset") -> None:
+    note("\n".join((*dataset.reading, *dataset.notes)))
+    print(f"{done} {dataset.name}: {dataset.summary()}.")
+
+
+@app.command()
+@with_data_flags
 def audit(
     dataset: flags.Dataset,
+    data_flags: DataFlags,
     as_json: flags.Json = False,
-    protocol: flags.Protocol = None,
-    domains: flags.Domains = None,
-    target: flags.Target = None,
-    train_share: flags.TrainShare = None,
-    max_history: flags.MaxHistory = 50,
-    valid_cases: flags.ValidCases = 20_000,
 ) -> None:
     """Count the ways in which a protocol's test cases overlap its training data."""
     from harness.protocols.audit import audit as audit_split
@@ -97,9 +121,10 @@ def audit(
     from harness.report.tables import TextTable
     from harness.report.terminal import rich_table
 
-    data = load(dataset)
-    options = flags.data_options(protocol, domains, target, train_share, max_history, valid_cases)
-    splits = list(make_splits(data, options).values())
+    data = load(dataset, data_flags.columns)
+    options = data_flags.options()
+    with splitting(data):
+        splits = list(make_splits(data, options).values())
     if len(options.train_share) > 1:
         raise UserError("`audit` takes one --train-share.")
     audits = [audit_split(split) for split in splits]
@@ -127,6 +152,6 @@ def audit(
             "Sequences: " + ", ".join(f"{n:,} {part}" for part, n in found.sequences.items())
         )
     console.print("", rich_table(table, left=("domain",)), "")
-    if found.leak:
-        console.print(found.leak, style="yellow")
+    for line in found.warnings:
+        console.print(line, style="yellow")
     console.print("\n".join(remarks))

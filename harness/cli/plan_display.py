@@ -28,7 +28,7 @@ def show_plan(plan: Plan, where: Where, in_full: bool) -> None:
         *plan.dataset.reading,
         *manifest.notes,
     ]
-    lines += [task.audit.leak for task in manifest.tasks.values() if task.audit.leak]
+    lines += [line for task in manifest.tasks.values() for line in task.audit.warnings]
     lines += data_notes(manifest)
     if manifest.preset:
         lines.append(f"--preset {manifest.preset} runs no search, whatever --trials is.")

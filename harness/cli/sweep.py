@@ -13,7 +13,8 @@ from typer import Option
 
 from harness.cli import flags
 from harness.cli.console import note, results
-from harness.cli.data import load
+from harness.cli.data_flags import DataFlags, with_data_flags
+from harness.cli.loading import load, splitting
 from harness.durations import duration, parse_duration
 
 
@@ -21,8 +22,10 @@ def _cluster(metavar: str, help: str, **limits: Any) -> Any:
     return Option(metavar=metavar, help=help, rich_help_panel="Where it runs", **limits)
 
 
+@with_data_flags
 def sweep(
     dataset: flags.Dataset,
+    data_flags: DataFlags,
     models: Annotated[
         list[str] | None,
         Option(metavar="a,b", help="By default the relevant ones of `harness models`."),
@@ -62,12 +65,6 @@ def sweep(
     stall_timeout: Annotated[
         str, _cluster("15m", "Restart a trial that makes no progress for this long.")
     ] = "15m",
-    protocol: flags.Protocol = None,
-    domains: flags.Domains = None,
-    target: flags.Target = None,
-    train_share: flags.TrainShare = None,
-    max_history: flags.MaxHistory = 50,
-    valid_cases: flags.ValidCases = 20_000,
 ) -> None:
     """Tune each model, confirm its best config on test, and write a leaderboard.
 
@@ -87,20 +84,23 @@ def sweep(
         stall = parse_duration(stall_timeout, "--stall-timeout")
         resources = Resources(cpus_per_trial, gpus_per_trial, workers_per_trial, stall)
         budget = parse_duration(time_budget, "--time-budget") if time_budget else None
-        data = load(dataset)
-        names = flags.names(models) or default_models(choose_protocol(data, protocol, preset))
-        entries = resolve(names, settings or (), preset, space, max_epochs)
-        plan = plan_sweep(
-            data,
-            entries,
-            flags.data_options(protocol, domains, target, train_share, max_history, valid_cases),
-            trials=trials,
-            seeds=seeds,
-            preset=preset,
-            time_budget=budget,
-            redo=tuple(flags.names(redo)),
-            out=out,
+        data = load(dataset, data_flags.columns)
+        names = flags.names(models) or default_models(
+            choose_protocol(data, data_flags.protocol, preset)
         )
+        entries = resolve(names, settings or (), preset, space, max_epochs)
+        with splitting(data):
+            plan = plan_sweep(
+                data,
+                entries,
+                data_flags.options(),
+                trials=trials,
+                seeds=seeds,
+                preset=preset,
+                time_budget=budget,
+                redo=tuple(flags.names(redo)),
+                out=out,
+            )
         stored = plan.folder.stored_manifest()
         where = locate(address, cluster, stored.where if stored else None)
         show_plan(plan, where, dry_run)

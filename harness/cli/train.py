@@ -7,16 +7,19 @@ import typer
 
 from harness.cli import flags
 from harness.cli.console import note, results
-from harness.cli.data import load
+from harness.cli.data_flags import DataFlags, with_data_flags
+from harness.cli.loading import load, splitting
 from harness.errors import UserError
 
 if TYPE_CHECKING:
     from harness.training.progress import Scores
 
 
+@with_data_flags
 def train(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="See `harness models`.")],
     dataset: flags.Dataset,
+    data_flags: DataFlags,
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting.")
     ] = None,
@@ -28,12 +31,6 @@ def train(
     ] = None,
     test: Annotated[bool, typer.Option("--test", help="Score the test cases too.")] = False,
     as_json: flags.Json = False,
-    protocol: flags.Protocol = None,
-    domains: flags.Domains = None,
-    target: flags.Target = None,
-    train_share: flags.TrainShare = None,
-    max_history: flags.MaxHistory = 50,
-    valid_cases: flags.ValidCases = 20_000,
 ) -> None:
     """Fit one model in this process, without Ray: the run to debug with."""
     from harness.cli.train_display import TrainDisplay
@@ -44,13 +41,14 @@ def train(
     from harness.registry.space import show_all
     from harness.registry.specs import model_class
     from harness.training.devices import choose_device
-    from harness.training.fit import fit
+    from harness.training.fit import fit, refit
 
     (entry,) = resolve([model.lower()], settings or (), preset, debugging=True).values()
     chosen = choose_device(device, entry.trained)
-    data = load(dataset)
-    options = flags.data_options(protocol, domains, target, train_share, max_history, valid_cases)
-    splits = list(make_splits(data, options, preset).values())
+    data = load(dataset, data_flags.columns)
+    options = data_flags.options()
+    with splitting(data):
+        splits = list(make_splits(data, options, preset).values())
     if len(options.train_share) > 1:
         raise UserError("`train` takes one --train-share. `harness sweep` draws the curve.")
     if why := splits[0].lacks(entry.needs):
@@ -59,7 +57,7 @@ def train(
         f"{entry.name} on {data.name}, {splits[0].options.protocol} protocol, {chosen}, seed {seed}"
     )
     remarks = [show_all(entry.base), *data.reading, *data.notes]
-    remarks += [line for split in splits for line in (audit(split).leak, *split.notes) if line]
+    remarks += [line for split in splits for line in (*audit(split).warnings, *split.notes)]
     note("\n".join(filter(None, dict.fromkeys(remarks))))
 
     kind, config = model_class(entry.source), entry.base
@@ -77,6 +75,9 @@ def train(
                 device=chosen,
                 observer=display,
             )
+            if test and split.refit:
+                note("Refitting on training plus validation")
+                result = refit(result, split.refit, seed)
         scores["valid"] |= result.best.valid
         if test:
             scores["test"] |= domain_means(result.test(split.test))

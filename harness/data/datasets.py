@@ -6,19 +6,23 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.data import release, store
+from harness.data.columns import Columns
 from harness.data.events import Dataset
-from harness.data.hvideo import read_hvideo
+from harness.data.files import OnBytes, name_and_kind
 from harness.data.rating_simulator import simulate_ratings
 from harness.data.simulator import simulate
-from harness.data.table_file import SUFFIXES
-from harness.data.tables import Source, file_name, read_tables
+from harness.data.sources import read_paths
 from harness.errors import UserError, unknown
 
 SIMULATORS: dict[str, Callable[[], Dataset]] = {"demo": simulate, "demo-ratings": simulate_ratings}
 
 
-def load_dataset(source: str | Path, on_bytes: release.OnBytes | None = None) -> Dataset:
+def load_dataset(
+    source: str | Path, on_bytes: OnBytes | None = None, columns: Columns | None = None
+) -> Dataset:
     """A name wins over a file of the same name; `./NAME` or a `Path` always means the file."""
+    if columns and source in (*SIMULATORS, release.NAME, *store.names()):
+        raise UserError(f"{source} has been read already. Drop --columns, or give a file.")
     if isinstance(source, str) and source in SIMULATORS:
         return SIMULATORS[source]()
     if source in store.names():
@@ -34,15 +38,25 @@ def load_dataset(source: str | Path, on_bytes: release.OnBytes | None = None) ->
         )
     if (path / "dataset.json").is_file():
         return store.read(path)
-    dataset = _read(path.resolve().name if path.is_dir() else file_name(path), [path])
+    name = path.resolve().name if path.is_dir() else name_and_kind(path)[0]
+    dataset = read_paths(name, [path], columns or {}, on_bytes)
     name = dataset.name.lower()
     if name in (*SIMULATORS, release.NAME) and name != dataset.release:
         return replace(dataset, name=f"{dataset.name}-local")
     return dataset
 
 
-def import_dataset(name: str, paths: Sequence[str | Path]) -> Dataset:
+def import_dataset(
+    name: str,
+    paths: Sequence[str | Path],
+    on_bytes: OnBytes | None = None,
+    columns: Columns | None = None,
+) -> Dataset:
     """Read `[DOMAIN=]PATH`s and store them under `name`. Nothing is stored unless all is read."""
+    return store_as(name, lambda: read_paths(name, paths, columns or {}, on_bytes))
+
+
+def store_as(name: str, make: Callable[[], Dataset]) -> Dataset:
     if not store.NAME.fullmatch(name):
         raise UserError(f"{name!r} cannot name a dataset. Use letters, digits, '-', '_' and '.'.")
     if name.lower() in SIMULATORS:
@@ -50,7 +64,7 @@ def import_dataset(name: str, paths: Sequence[str | Path]) -> Dataset:
     folder = store.root() / name
     if folder.exists():
         raise UserError(f"{name} already exists. Choose another name, or delete {folder}.")
-    dataset = _read(name, paths)
+    dataset = make()
     if name.lower() == release.NAME and dataset.release != release.NAME:
         raise UserError(
             f"The name {release.NAME} is kept for the whole release, and these files' checksums "
@@ -74,36 +88,3 @@ def list_datasets() -> dict[str, str]:
         except UserError as error:
             listing[name] = str(error)
     return listing
-
-
-def _read(name: str, paths: Sequence[str | Path]) -> Dataset:
-    given = list(map(_source, paths))
-    files = [
-        (domain, file)
-        for domain, path in given
-        for file in (sorted(path.glob("[!.]*")) if path.is_dir() else [path])
-    ]
-    if any(file.name.lower() in release.FILES.values() for _, file in files):
-        if any(domain for domain, _ in given):
-            raise UserError("Files in HVIDEO's layout hold both domains. Drop DOMAIN=.")
-        return read_hvideo(name, [path for _, path in given])
-    named = {path for _, path in given}
-    tables = [
-        (d, file) for d, file in files if file in named or file.name.lower().endswith(SUFFIXES)
-    ]
-    if not tables:
-        raise UserError(
-            f"{given[0][1]} has no {', '.join(SUFFIXES)} file, and is not in HVIDEO's layout. "
-            "Give a table of ratings or events, or a folder of them."
-        )
-    return read_tables(name, tables)
-
-
-def _source(text: str | Path) -> Source:
-    domain, path = None, Path(text).expanduser()
-    if isinstance(text, str) and "=" in text and not path.exists():
-        before, _, after = text.partition("=")
-        domain, path = before.strip() or None, Path(after).expanduser()
-    if not path.exists():
-        raise UserError(f"{path} does not exist. Check the path.")
-    return domain, path

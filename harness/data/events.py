@@ -30,12 +30,19 @@ class Dataset:
     """The published dataset that this is, verified and whole."""
     ordered: bool = True
     """If not, the order of a sequence's rows means nothing, and `known` is 0."""
+    asks_last_item: bool = False
+    """Whether its publishers ask only for a sequence's very last item, as C2DSR's do."""
     reading: tuple[str, ...] = ()
     """How each file's columns were understood. For the user to check; not stored."""
 
     @property
     def domains(self) -> tuple[str, ...]:
         return tuple(self.events["domain"].cat.categories)
+
+    @property
+    def shared(self) -> bool:
+        """Whether its accounts were put together from known members."""
+        return "member" in self.events
 
     def summary(self) -> str:
         events = self.events

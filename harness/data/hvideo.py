@@ -1,7 +1,7 @@
 """The HVIDEO layout: three files of lines `account, history..., E target, V target`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from harness.data import release
 from harness.data.events import PARTS, Dataset
+from harness.data.line_files import find_files, rows
 from harness.errors import UserError
 
 DOMAINS = ("V", "E")
@@ -18,10 +19,10 @@ SEPARATOR = re.compile(r" *[\t,;|] *| +")
 
 def read_hvideo(name: str, paths: Sequence[Path]) -> Dataset:
     """Read a folder that holds the three files, or the three files themselves."""
-    files = _find_files(paths)
+    files = find_files(paths, release.FILES, "HVIDEO")
     accounts, parts, lengths, items, known, notes = [], [], [], [], [], []
     for part, path in files.items():
-        lines = list(_rows(path))
+        lines = list(rows(path, SEPARATOR))
         titles = next((i for i, (_, fields) in enumerate(lines) if not _is_title(fields)), None)
         if titles is None:
             raise UserError(f"{path} holds no sequences. Get a complete copy of the file.")
@@ -59,35 +60,6 @@ def read_hvideo(name: str, paths: Sequence[Path]) -> Dataset:
         f"({release.LINES:,} lines): scores on them do not compare with published ones."
     )
     return Dataset(name, events, tuple(notes))
-
-
-def _find_files(paths: Sequence[Path]) -> dict[str, Path]:
-    candidates = [file for path in paths for file in (path.iterdir() if path.is_dir() else [path])]
-    files = {}
-    for part, filename in release.FILES.items():
-        found = sorted({file for file in candidates if file.name.lower() == filename})
-        if len(found) != 1:
-            raise UserError(
-                f"Found {'no' if not found else 'more than one'} {filename} in "
-                f"{', '.join(map(str, paths))}. Give a folder in HVIDEO's layout, which holds "
-                f"{', '.join(release.FILES.values())}."
-            )
-        files[part] = found[0]
-    return files
-
-
-def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The fields of each line that has any, without a spreadsheet's quotes and trailing cells."""
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    for number, line in enumerate(text.split("\n"), start=1):
-        fields = [field.strip('"').strip() for field in SEPARATOR.split(line.strip(" "))]
-        while fields and not fields[-1]:
-            fields.pop()
-        if fields:
-            yield number, fields
 
 
 def _is_title(fields: list[str]) -> bool:

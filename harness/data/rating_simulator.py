@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from harness.data.events import Dataset
+from harness.data.sequences import as_sequences
 from harness.data.simulator import SIMULATED
-from harness.data.tables import as_sequences
 
 
 @dataclass(frozen=True)

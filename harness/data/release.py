@@ -2,11 +2,11 @@
 
 import hashlib
 import os
-from collections.abc import Callable
 from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
 
+from harness.data.files import OnBytes
 from harness.errors import UserError
 
 NAME = "hvideo"
@@ -24,7 +24,6 @@ COPY_URL = (
 )
 MAX_BYTES = 100_000_000  # The largest file is about 16 MB.
 
-OnBytes = Callable[[str, int, int | None], None]
 """Told a file's name, the bytes received so far, and its size where the server gives it."""
 
 
@@ -55,7 +54,7 @@ def _fetch(url: str, path: Path, on_bytes: OnBytes | None) -> None:
         while file.tell() < MAX_BYTES and (chunk := response.read(1 << 16)):
             file.write(chunk)
             if on_bytes:
-                on_bytes(path.name, file.tell(), size)
+                on_bytes(f"Downloading {path.name}", file.tell(), size)
 
 
 def _failed(url: str, reason: str) -> UserError:

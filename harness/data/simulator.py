@@ -1,4 +1,4 @@
-"""`demo`: shared accounts with planted roles, repeats and cross-domain signal."""
+"""`demo`: shared accounts with planted roles, hours, repeats and cross-domain signal."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ import pandas as pd
 from harness.data.events import Dataset
 
 DOMAINS = ("V", "E")
+DAY, NEW_YEAR_2024 = 86_400, 1_704_067_200
 SIMULATED = "The data is simulated: scores say nothing about real use."
 
 
@@ -44,12 +45,12 @@ def simulate(simulation: Simulation | None = None) -> Dataset:
     partner = [_mapping(rng, shares[1 - domain], shares[domain]) for domain in (0, 1)]
     chances = np.cumsum([s.repeat, s.sequel, s.link])
 
-    rows = []
+    rows, visits = [], []
     for account in range(s.accounts):
         members = rng.choice(s.roles, rng.integers(1, min(3, s.roles) + 1), replace=False)
         past: dict[int, tuple[list[int], list[int]]] = {role: ([], []) for role in members}
         for step in range(s.sequences * s.length):
-            if step == 0 or rng.random() < s.switch:
+            if opens_visit := step == 0 or rng.random() < s.switch:
                 role = members[rng.integers(len(members))]
             domain = int(rng.integers(2))
             own, other = past[role][domain], past[role][1 - domain]
@@ -64,13 +65,27 @@ def simulate(simulation: Simulation | None = None) -> Dataset:
                 share = shares[domain][role]
                 item = share[int(len(share) * rng.random() ** 3)]
             own.append(item)
+            visits.append((opens_visit, (role + 0.5) / s.roles))
             rows.append((f"a{account}", f"{DOMAINS[domain]}{item}", DOMAINS[domain], f"role{role}"))
 
     events = pd.DataFrame(rows, columns=["account", "item", "domain", "member"]).astype("category")
     events["domain"] = events["domain"].cat.set_categories(DOMAINS)
     events["sequence"], events["order"] = np.divmod(np.arange(len(events)), s.length)
     events["known"] = events["order"]
+    events["time"] = _times(rng, *np.array(visits).T.reshape(2, s.accounts, -1)).ravel()
     return Dataset("demo", events, (SIMULATED,))
+
+
+def _times(rng: np.random.Generator, opens_visit: np.ndarray, habit: np.ndarray) -> np.ndarray:
+    """[accounts, events] A visit begins some days after the last, near its member's usual hour.
+
+    `habit` is that hour as a share of the day. A visit's events are ten minutes apart.
+    """
+    shape, step = habit.shape, np.arange(habit.shape[1])
+    day = rng.integers(30, size=(shape[0], 1)) + (opens_visit * rng.integers(2, 9, shape)).cumsum(1)
+    begins = np.round((day + habit) * DAY + rng.uniform(-3600, 3600, shape))
+    first = np.maximum.accumulate(step * opens_visit.astype(int), axis=1)
+    return NEW_YEAR_2024 + np.take_along_axis(begins, first, 1) + 600 * (step - first)
 
 
 def _mapping(

@@ -34,6 +34,7 @@ def write(dataset: Dataset, folder: Path) -> None:
         "notes": dataset.notes,
         "release": dataset.release,
         "ordered": dataset.ordered,
+        "asks_last_item": dataset.asks_last_item,
     }
     with staged(folder) as draft:
         draft.mkdir()
@@ -58,7 +59,8 @@ def read(folder: Path) -> Dataset:
         events = pd.read_parquet(folder / "events.parquet")
     except (OSError, ValueError) as error:
         raise _damaged(folder, error) from None
-    return Dataset(about["name"], events, tuple(about["notes"]), about["release"], about["ordered"])
+    traits = {key: about[key] for key in ("release", "ordered", "asks_last_item")}
+    return Dataset(about["name"], events, tuple(about["notes"]), **traits)
 
 
 def _damaged(folder: Path, error: Exception) -> UserError:

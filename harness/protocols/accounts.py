@@ -1,17 +1,24 @@
 """`accounts`: no account is on two sides of the split."""
 
+from hashlib import sha256
 from zlib import crc32
 
 import numpy as np
 
 from harness.data.events import Dataset
-from harness.protocols.final_targets import split_sequences
+from harness.protocols.next_item import split_events
 from harness.protocols.options import DataOptions
 from harness.protocols.split import Split
+from lightning_models.log import Log
 
 
 def split_by_account(dataset: Dataset, options: DataOptions) -> Split:
     account = dataset.events["account"].cat
-    bucket = np.array([crc32(name.encode()) % 100 for name in account.categories])
+    bucket = [_hash(name, options.split_seed) % 100 for name in account.categories]
     part = np.searchsorted([75, 90], bucket, side="right")
-    return split_sequences(dataset.events, part[account.codes.to_numpy()], options)
+    return split_events(dataset.events, part[account.codes.to_numpy()], options, Log.finals)
+
+
+def _hash(name: str, seed: int) -> int:
+    # A CRC is linear, so salting it would not give independent splits.
+    return crc32(sha256(f"{seed}:{name}".encode()).digest() if seed else name.encode())

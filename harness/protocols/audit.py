@@ -34,8 +34,25 @@ class Audit(BaseModel):
     """In training, validation and test."""
     valid_cases: int
     next_item: bool
+    after_training: bool
+    """Every test target is later than every training event, so sharing an account is no leak."""
     total: Findings
     domains: dict[str, Findings]
+
+    @property
+    def unseen(self) -> str | None:
+        """Where test comes after training, new items cap every score, so this goes above too."""
+        if not self.after_training:
+            return None
+        shares = [f"{f.unseen_target / f.cases:.1%} in {name}" for name, f in self.domains.items()]
+        return (
+            f"{self.total.unseen_target / self.total.cases:.1%} of test targets are unseen in "
+            f"training ({', '.join(shares)}). They count, though no model has learnt them."
+        )
+
+    @property
+    def warnings(self) -> list[str]:
+        return [line for line in (self.leak, self.unseen) if line]
 
     @property
     def leak(self) -> str | None:
@@ -44,7 +61,7 @@ class Audit(BaseModel):
         if not self.next_item:  # Ratings are split within each account, by design.
             known = total.repeat_target
             return f"This split leaks: {known:,} cases ask for a known item." if known else None
-        if not total.shared_account:
+        if self.after_training or not total.shared_account:
             return None
         return (
             f"This split leaks: {total.shared_account / total.cases:.1%} of test cases share an "
@@ -55,10 +72,10 @@ class Audit(BaseModel):
 
 def audit(split: Split) -> Audit:
     development, cases = split.development, split.test
-    train, log = development.train, cases.log
+    train, log = (split.refit or development).train, cases.log
     first_item = development.catalogue.offsets
     train_items, items = first_item[train.domain] + train.item, first_item[log.domain] + log.item
-    shared = np.isin(_runs(log, items), _runs(train, train_items)[_whole_runs(train)])
+    shared = pd.Index(_runs(log, items)).isin(_runs(train, train_items)[_whole_runs(train)])
     own = sum(
         _count(log.domain == domain, cases) * (cases.domain == domain)
         for domain in np.unique(cases.domain)
@@ -88,6 +105,9 @@ def audit(split: Split) -> Audit:
         sequences={name: len(part.account) for name, part in parts.items()},
         valid_cases=len(development.valid),
         next_item=split.next_item,
+        after_training=train.time is not None
+        and log.time is not None
+        and bool(log.time[cases.answer_start].min() > train.time.max()),
         total=Findings.model_validate(flags.sum().to_dict()),
         domains={
             name: Findings.model_validate(flags[cases.domain == domain].sum().to_dict())
@@ -107,6 +127,7 @@ def combined(audits: list[Audit]) -> Audit:
         sequences=summed(each.sequences for each in audits),
         valid_cases=sum(each.valid_cases for each in audits),
         next_item=audits[0].next_item,
+        after_training=all(each.after_training for each in audits),
         total=Findings(**summed(each.total.model_dump() for each in audits)),
         domains={name: found for each in audits for name, found in each.domains.items()},
     )

@@ -5,7 +5,11 @@ import hashlib
 import numpy as np
 import pandas as pd
 
+from harness.errors import UserError
 from lightning_models.log import Ints, Log
+
+MAX_ITEMS = 1_000_000
+"""In one domain. Every case ranks them all."""
 
 
 def number_items(events: pd.DataFrame) -> tuple[Ints, tuple[np.ndarray, ...]]:
@@ -22,8 +26,18 @@ def number_items(events: pd.DataFrame) -> tuple[Ints, tuple[np.ndarray, ...]]:
     item_ids = []
     for index in range(len(events["domain"].cat.categories)):
         present, item[domain == index] = np.unique(rank[domain == index], return_inverse=True)
+        if len(present) > MAX_ITEMS:
+            raise UserError(
+                f"The domain {events['domain'].cat.categories[index]} has {len(present):,} items, "
+                f"and the limit is {MAX_ITEMS:,}. Drop the rare ones with --min-item-events 5."
+            )
         item_ids.append(ids[order[present]])
     return item, tuple(item_ids)
+
+
+def accounts_of(account: pd.Series) -> pd.Index:
+    """The distinct ids, sorted. An account's number is its place here."""
+    return account.cat.categories[np.unique(account.cat.codes)].sort_values()
 
 
 def to_log(events: pd.DataFrame, item: Ints, training_accounts: pd.Index) -> tuple[Log, np.ndarray]:

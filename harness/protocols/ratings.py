@@ -8,7 +8,7 @@ import pandas as pd
 from harness.data.events import Dataset
 from harness.errors import UserError
 from harness.evaluation.metrics import RATING_METRICS
-from harness.protocols.numbering import number_items, to_log
+from harness.protocols.numbering import accounts_of, number_items, to_log
 from harness.protocols.options import FULL_SHARE, DataOptions
 from harness.protocols.split import Cases, Development, Split
 from lightning_models.log import Catalogue, Ints
@@ -20,7 +20,7 @@ def split_ratings(dataset: Dataset, options: DataOptions) -> list[Split]:
     events, merged = _merge_repeats(dataset.events)
     item, item_ids = number_items(events)
     return [
-        _Target(events.assign(number=item), target).split(share, item_ids, options, merged)
+        _Target(events.assign(number=item), target, options).split(share, item_ids, merged)
         for target in options.target or dataset.domains
         for share in options.train_share or [FULL_SHARE]
     ]
@@ -45,7 +45,9 @@ def _merge_repeats(events: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 class _Target:
     """One target domain's split. Only the training part depends on the training share."""
 
-    def __init__(self, events: pd.DataFrame, name: str) -> None:
+    def __init__(self, events: pd.DataFrame, name: str, options: DataOptions) -> None:
+        self.options = options
+        self.by_mean = "rating" in events and options.min_rating is None
         own = (events["domain"] == name).to_numpy()
         pair = events["sequence"].to_numpy(np.int64) * len(events["item"].cat.categories)
         pair += events["item"].cat.codes.to_numpy()
@@ -55,32 +57,31 @@ class _Target:
         self.events, self.own = events[~twins], own[~twins]
         self.draw = np.full(len(self.events), -1.0)
         """Each target rating's place in [0, 1). Source ratings lie below every share."""
-        rng = np.random.default_rng(crc32(name.encode()))
+        rng = np.random.default_rng(crc32(name.encode()) + (options.split_seed << 32))
         self.draw[self.own] = rng.permutation(self.own.sum()) / self.own.sum()
         self.relevant = self.own & self._above_own_mean()
 
-    def split(
-        self, share: float, item_ids: tuple[np.ndarray, ...], options: DataOptions, notes: list[str]
-    ) -> Split:
-        events, draw = self.events, self.draw
+    def split(self, share: float, item_ids: tuple[np.ndarray, ...], notes: list[str]) -> Split:
+        events, draw, options = self.events, self.draw, self.options
         domains, trains = tuple(events["domain"].cat.categories), draw < share
-        accounts = pd.Index(sorted(events["account"][trains].unique()))
+        accounts = accounts_of(events["account"][trains])
         valid, _ = self._cases(trains, FULL_SHARE, TEST_FROM, accounts)
         test, left_out = self._cases(trains, TEST_FROM, 1, accounts)
         sizes, target = tuple(map(len, item_ids)), domains.index(self.name)
         development = Development(
             Catalogue(domains, sizes, len(accounts), (target,), known_accounts=True),
             to_log(events[trains], events["number"].to_numpy()[trains], accounts)[0],
-            valid.sample(options.valid_cases),
+            valid.sample(options.valid_cases, options.split_seed),
             options.max_history,
             metrics=RATING_METRICS,
             objective="ndcg@10",
         )
-        rule = "rated above the user's mean" if "rating" in events else "held out"
+        rule = "rated above the user's mean" if self.by_mean else "held out"
+        seen = "stay candidates, as --seen asks" if options.seen == "keep" else "are excluded"
         notes = [
             *notes,
             f"An item is relevant if it is {rule}. Items that the user rated earlier in the split "
-            "are excluded.",
+            f"{seen}.",
             f"Target {self.name}: {len(test):,} users are scored, and {left_out:,} are left out "
             "because none of their test items is relevant.",
         ]
@@ -93,7 +94,7 @@ class _Target:
 
     def _above_own_mean(self) -> np.ndarray:
         """The mean is over the full training half; without any rating there, it is everyone's."""
-        if "rating" not in self.events:
+        if not self.by_mean:
             return np.ones(len(self.events), bool)
         rating = self.events["rating"].astype(np.float64)
         known = rating.where(self.draw < FULL_SHARE)
@@ -133,7 +134,7 @@ class _Target:
             domain=log.domain[end_of(1)],
             start=log.bounds[:-1],
             cut=end_of(0),
-            excluded_stop=end_of(1),
+            excluded_stop=log.bounds[:-1] if self.options.seen == "keep" else end_of(1),
             answer_start=end_of(1),
             answer_stop=end_of(2),
         )

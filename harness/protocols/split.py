@@ -38,9 +38,9 @@ class Cases:
     def take(self, index: np.ndarray) -> "Cases":
         return replace(self, **{f.name: getattr(self, f.name)[index] for f in fields(self)[1:]})
 
-    def sample(self, size: int) -> "Cases":
+    def sample(self, size: int, seed: int) -> "Cases":
         """A fixed sample, as even over the domains as their sizes allow."""
-        shuffled = np.random.default_rng(0).permutation(len(self))
+        shuffled = np.random.default_rng(seed).permutation(len(self))
         turn = pd.Series(shuffled).groupby(self.domain[shuffled]).cumcount().to_numpy()
         return self.take(np.sort(shuffled[turn.argsort(kind="stable")[:size]]))
 
@@ -58,6 +58,14 @@ class Development:
 
 
 @dataclass(frozen=True)
+class Refit:
+    """Training plus validation, for a model's last fit before test."""
+
+    catalogue: Catalogue
+    train: Log
+
+
+@dataclass(frozen=True)
 class Split:
     options: DataOptions
     """With the protocol filled in."""
@@ -70,6 +78,7 @@ class Split:
     notes: tuple[str, ...]
     target: str | None = None
     train_share: float | None = None
+    refit: Refit | None = None
 
     @property
     def task(self) -> str:
@@ -83,7 +92,14 @@ class Split:
 
     def lacks(self, needs: Iterable[str]) -> str | None:
         """Why a model with these needs cannot run here, if it cannot."""
-        offers = {"order": self.next_item, "another domain": len(self.item_ids) > 1}
+        time = self.development.train.time
+        # Whole days fall in one hour, or in two if a clock change moved their midnight.
+        hours = () if time is None else np.unique(time[:: len(time) // 10_000 + 1] // 3600 % 24)
+        offers = {
+            "order": self.next_item,
+            "time of day": len(hours) > 2,
+            "another domain": len(self.item_ids) > 1,
+        }
         missing = [need for need in needs if not offers.get(need)]
         return (
             f"the data has no {' and no '.join(missing).replace('another', 'other')}"

@@ -138,4 +138,5 @@ def _checked(config: type[ModelConfig], settings: Settings, where: str) -> Setti
         return config.model_validate(settings).model_dump()
     except ValidationError as error:
         given = error.errors()[0]["input"]
-        raise UserError(f"{where}: {first_problem(error)}, not {given!r}.") from None
+        instead = "" if isinstance(given, dict) else f", not {given!r}"
+        raise UserError(f"{where}: {first_problem(error)}{instead}.") from None

@@ -60,7 +60,8 @@ def load_specs(space: Path | None = None) -> dict[str, Spec]:
 def first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]
     message = problem["msg"].removeprefix("Value error, ")
-    return f"{'.'.join(map(str, problem['loc']))}: {message[0].lower()}{message[1:]}"
+    place = ".".join(map(str, problem["loc"]))
+    return f"{place and place + ': '}{message[0].lower()}{message[1:]}"
 
 
 def _parse(content: bytes, origin: str) -> dict[str, dict[str, Any]]:

@@ -26,7 +26,7 @@ def warnings(board: Leaderboard) -> list[str]:
     lines = []
     if unfinished := [standing for standing in board.standings if not standing.finished]:
         lines.append(f"UNFINISHED: {_some(list(map(_left, unfinished)), '; ')}.")
-    lines += [task.audit.leak for task in board.manifest.tasks.values() if task.audit.leak]
+    lines += [line for task in board.manifest.tasks.values() for line in task.audit.warnings]
     lines += board.manifest.notes
     for standing in board.failed:
         what = "seed" if standing.runs else "trial"

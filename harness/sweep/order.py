@@ -18,7 +18,7 @@ class Order:
     data: ray.ObjectRef
     """The `Development` data, put in Ray's object store once per sweep."""
     test: ray.ObjectRef | None
-    """None for a search trial."""
+    """The test cases and any `Refit` data. None for a search trial."""
     shelf: ActorHandle
 
     def __repr__(self) -> str:

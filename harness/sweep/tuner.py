@@ -48,7 +48,7 @@ class Dispatcher:
         self.read_capacity, self.on_tick = capacity, on_tick
         self._look_at_cluster()
         self.data = {task: ray.put(split.development) for task, split in splits.items()}
-        self.tests = {task: ray.put(split.test) for task, split in splits.items()}
+        self.tests = {task: ray.put((split.test, split.refit)) for task, split in splits.items()}
         self.shelf = open_shelf()
         self.heard: dict[str, float] = {}
         self.groups: dict[str, PlacementGroup] = {}

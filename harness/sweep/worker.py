@@ -17,7 +17,7 @@ from harness.sweep.order import Order
 from harness.sweep.shelf import from_shelf
 from harness.training import distributed
 from harness.training.devices import choose_device
-from harness.training.fit import fit
+from harness.training.fit import fit, refit
 from harness.training.progress import Epoch, Observer
 from lightning_models.base import Workshop
 
@@ -51,12 +51,13 @@ class Reporter(Observer):
 
 
 class SweepWorkshop(Workshop):
-    def __init__(self, order: Order, reporter: Reporter) -> None:
+    def __init__(self, order: Order, reporter: Reporter, refitting: bool = False) -> None:
         super().__init__()
-        self.order, self.reporter = order, reporter
+        self.shelf, self.reporter = order.shelf, reporter
+        self.data = order.job.key[0] + "/refit" * refitting
 
     def shared(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
-        return from_shelf(self.order.shelf, self.order.job.key[0], name, compute)
+        return from_shelf(self.shelf, self.data, name, compute)
 
     def alive(self) -> None:
         self.reporter.on_scored()
@@ -70,7 +71,8 @@ def run_job(
     torch.set_num_threads(int(cpus))
     if gpus and not torch.cuda.is_available():
         send(Note("A node has a GPU that its torch cannot use, so its trials train on the CPU"))
-    data, test = ray.get(order.data), None if order.test is None else ray.get(order.test)
+    data = ray.get(order.data)
+    test, more_data = (None, None) if order.test is None else ray.get(order.test)
     reporter = Reporter(send)
     try:
         model = model_class(job.entry.source)
@@ -84,6 +86,8 @@ def run_job(
             observer=reporter,
             workshop=SweepWorkshop(order, reporter),
         )
+        if more_data is not None:
+            result = refit(result, more_data, job.seed, SweepWorkshop(order, reporter, True))
         if distributed.rank() > 0:
             return None
         best, files = result.best, {}

@@ -13,6 +13,10 @@ from lightning_models.base import Recommender
 PATIENCE = 5
 
 
+def snapshot(model: Recommender) -> dict[str, Tensor]:
+    return {name: tensor.to("cpu", copy=True) for name, tensor in model.state_dict().items()}
+
+
 @dataclass
 class BestEpochs:
     data: Development
@@ -33,16 +37,14 @@ class BestEpochs:
         table = evaluate(model, data.valid, data.metrics, on_batch=self.observer.on_scored)
         valid = domain_means(table)
         values = {domain: scores[data.objective] for domain, scores in valid.items()}
-        snapshot = None
+        weights = None
         for domain in (data.catalogue.domains[target] for target in data.catalogue.targets):
             # A domain too rare to have a validation case follows the others.
             value = values.get(domain, fmean(values.values()))
             if value > self._value.get(domain, -1):
-                snapshot = snapshot or {
-                    name: tensor.to("cpu", copy=True) for name, tensor in model.state_dict().items()
-                }
+                weights = weights or snapshot(model)
                 self._value[domain], self.number[domain] = value, number
-                self.weights[domain] = snapshot
+                self.weights[domain] = weights
                 if domain in valid:
                     self.valid[domain] = valid[domain]
         epoch = Epoch(

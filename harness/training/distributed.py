@@ -16,6 +16,14 @@ def world_size() -> int:
     return dist.get_world_size() if dist.is_initialized() else 1
 
 
+def from_leader(value: Any) -> Any:
+    """Rank 0's value, on every rank."""
+    box = [value]
+    if dist.is_initialized():
+        dist.broadcast_object_list(box)
+    return box[0]
+
+
 def trainer_options(device: torch.device) -> dict[str, Any]:
     options = {"accelerator": device.type, "devices": 1 if device.index is None else [device.index]}
     if world_size() == 1:

@@ -1,21 +1,19 @@
 """Config and data in, a validated model out."""
 
-import logging
 import math
 import time
-import warnings
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import pandas as pd
 import pytorch_lightning as pl
 import torch
 
-from harness.evaluation.evaluator import NotANumberError, evaluate
-from harness.protocols.split import Cases, Development
+from harness.evaluation.evaluator import evaluate
+from harness.protocols.split import Cases, Development, Refit
 from harness.training import distributed
-from harness.training.best_epochs import BestEpochs
+from harness.training.best_epochs import BestEpochs, snapshot
 from harness.training.devices import choose_device
+from harness.training.loop import train
 from harness.training.progress import Observer
 from lightning_models.base import (
     ModelConfig,
@@ -57,70 +55,50 @@ def fit(
     workshop: Workshop | None = None,
 ) -> Fit:
     device = device or choose_device(None, issubclass(model_class, TrainedRecommender))
-    pl.seed_everything(seed, verbose=False)
     best = BestEpochs(data, observer or Observer())
     began = time.perf_counter()
     if isinstance(config, TrainedConfig):  # `batch_size` counts all workers' examples together.
         share = math.ceil(config.batch_size / distributed.world_size())
         config = config.model_copy(update={"batch_size": share})
-    model = model_class(config, data.catalogue)
-    model.workshop = workshop or model.workshop
-    model.prepare(data.train)
+    model = _prepared(model_class, config, data, seed, workshop)
     if isinstance(model, TrainedRecommender):
-        _train(model, best, max_epochs, device)
+        train(model, data.train, data.max_history, max_epochs, device, best.observer, best.validate)
     else:
         best.validate(model.to(device), 0, time.perf_counter() - began, None)
     return Fit(model, best, device)
 
 
-def _train(model: TrainedRecommender, best: BestEpochs, epochs: int, device: torch.device) -> None:
-    logging.getLogger("pytorch_lightning.utilities.rank_zero").setLevel(logging.WARNING)
-    # Deterministic mode would otherwise also fill every new tensor, which is only a debugging aid.
-    torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
-    with warnings.catch_warnings():
-        # Batches are array look-ups, so loader processes would only add overhead.
-        warnings.filterwarnings("ignore", ".*does not have many workers.*")
-        warnings.filterwarnings("ignore", ".*(GPU available but not used|LeafSpec).*")
-        trainer = pl.Trainer(
-            **distributed.trainer_options(device),
-            max_epochs=epochs,
-            callbacks=[_Validation(best)],
-            deterministic="warn",
-            logger=False,
-            enable_checkpointing=False,
-            enable_progress_bar=False,
-            enable_model_summary=False,
-        )
-        trainer.fit(model, model.batches(best.data.train, best.data.max_history))
+def refit(fitted: Fit, data: Refit, seed: int, workshop: Workshop | None = None) -> Fit:
+    """Fit afresh on `data`, keeping for each domain the epoch that was best in `fitted`.
+
+    The validation scores stay those of `fitted`: the new model has trained on their cases.
+    """
+    chosen: dict[str, int] = distributed.from_leader(fitted.best.number)
+    best = replace(fitted.best, weights={})
+
+    def keep(model: Recommender, number: int, *_: object) -> bool:
+        if domains := [domain for domain, epoch in chosen.items() if epoch == number]:
+            best.weights.update(dict.fromkeys(domains, snapshot(model)))
+        return False
+
+    model = _prepared(type(fitted.model), fitted.model.config, data, seed, workshop)
+    if isinstance(model, TrainedRecommender):
+        longest, epochs = best.data.max_history, max(chosen.values())
+        train(model, data.train, longest, epochs, fitted.device, best.observer, keep)
+    else:
+        keep(model, 0)
+    return Fit(model, best, fitted.device)
 
 
-class _Validation(pl.Callback):
-    def __init__(self, best: BestEpochs) -> None:
-        self.best = best
-
-    def on_train_start(self, trainer: pl.Trainer, model: pl.LightningModule) -> None:
-        if trainer.global_rank:  # Same weights everywhere, but other dropout masks and negatives.
-            torch.manual_seed(torch.initial_seed() + (trainer.global_rank << 20))
-
-    def on_train_epoch_start(self, trainer: pl.Trainer, model: pl.LightningModule) -> None:
-        self.began = time.perf_counter()
-        self.loss = torch.zeros((), device=model.device)
-
-    def on_train_batch_end(
-        self, trainer: pl.Trainer, model: Any, outputs: Any, batch: Any, step: int
-    ) -> None:
-        self.loss += outputs["loss"]
-        steps = int(trainer.num_training_batches)
-        self.best.observer.on_step(trainer.current_epoch + 1, step + 1, steps)
-
-    def on_train_epoch_end(self, trainer: pl.Trainer, model: Any) -> None:
-        number, loss = trainer.current_epoch + 1, float(self.loss) / trainer.num_training_batches
-        seconds = time.perf_counter() - self.began
-        if not math.isfinite(loss):
-            raise NotANumberError(f"the training loss is {loss} in epoch {number}")
-        stop = trainer.is_global_zero and self.best.validate(model, number, seconds, loss)
-        trainer.should_stop = trainer.strategy.broadcast(stop)
-
-    def on_exception(self, trainer: pl.Trainer, model: Any, exception: BaseException) -> None:
-        if isinstance(exception, KeyboardInterrupt):
-            raise exception  # Lightning would turn it into exit status 1.
+def _prepared(
+    model_class: type[Recommender],
+    config: ModelConfig,
+    data: Development | Refit,
+    seed: int,
+    workshop: Workshop | None,
+) -> Recommender:
+    pl.seed_everything(seed, verbose=False)
+    model = model_class(config, data.catalogue)
+    model.workshop = workshop or model.workshop
+    model.prepare(data.train)
+    return model

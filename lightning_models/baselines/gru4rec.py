@@ -1,6 +1,6 @@
 """GRU4Rec (Hidasi et al., 2016): a GRU per domain, sharing nothing."""
 
-from typing import Literal, cast
+from typing import ClassVar, Literal, cast
 
 import torch
 from pydantic import Field
@@ -27,13 +27,16 @@ class GRU4RecConfig(SequenceConfig):
 
 
 class GRU4Rec(SequenceRecommender[GRU4RecConfig]):
-    Config = GRU4RecConfig
+    Config: ClassVar[type[GRU4RecConfig]] = GRU4RecConfig
 
     def __init__(self, config: GRU4RecConfig, catalogue: Catalogue) -> None:
         super().__init__(config, catalogue, width=config.hidden_size)
-        self.encoders = domain_encoders(catalogue.sizes, config.hidden_size, config.dropout)
+        self.encoders = self.make_encoders()
         self.counts = ItemCounts(catalogue)
         self.initialise()
+
+    def make_encoders(self) -> nn.ModuleList:
+        return domain_encoders(self.catalogue.sizes, self.config.hidden_size, self.config.dropout)
 
     def prepare(self, train: Log) -> None:
         self.counts.count(train)

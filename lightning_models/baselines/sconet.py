@@ -1,4 +1,4 @@
-"""SCoNet (Hu et al., 2018): a target and a source tower, with sparse cross connections.
+"""CoNet (Hu et al., 2018): a target and a source tower, with cross connections; SCoNet adds L1.
 
 A tower reads the shared account embedding and an item. While one tower scores an item, the other
 reads the mean of the account's items on its side, in training as in prediction. All source

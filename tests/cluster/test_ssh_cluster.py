@@ -50,7 +50,7 @@ def lab(isolated, tmp_path, monkeypatch):
 
 
 def test_ray_up_then_harness_sweep(lab):
-    folder = ResultsFolder(Path("results/demo-accounts"))
+    folder = ResultsFolder(Path("results/demo-time"))
     assert harness(f"{SWEEP} --dry-run").stdout.startswith("Would run on this machine")
     ray("up", "-y", "cluster.yaml")
 

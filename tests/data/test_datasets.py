@@ -34,7 +34,7 @@ def mirror(tmp_path, monkeypatch):
 def test_hvideo_is_downloaded_once(mirror):
     received = {}
     first = load_dataset("hvideo", lambda name, done, size: received.update({name: (done, size)}))
-    assert received == {name: (len(text), len(text)) for name, text in LINES.items()}
+    assert received == {f"Downloading {name}": (len(t), len(t)) for name, t in LINES.items()}
     assert (first.release, first.notes) == ("hvideo", ())
     for file in mirror.iterdir():
         file.unlink()

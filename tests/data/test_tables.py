@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from harness.data.datasets import import_dataset, load_dataset
 from harness.errors import UserError
-from harness.protocols.named import make_splits
+from harness.protocols.named import choose_protocol
 
 CLEAN = "user,item,category,rating\n007,NA,books,4.5\n7,1,films,3\n007,02,films,1\n"
 
@@ -41,6 +41,9 @@ RESAVED = {
     "title and empty rows": 'Ratings, "2024\n,,,\n\n' + CLEAN.replace("\n", "\n\n,,,\n"),
     "other names": CLEAN.replace("user,item,category,rating", '"User ID", ASIN ,Domain,Stars'),
     "spaces": CLEAN.replace(",", ", "),
+    "trailing separators": CLEAN.replace("\n", ",\n").replace("rating,", "rating"),
+    "left-out last cells": CLEAN.replace("rating", "rating,note").replace(",3", ",3,ok"),
+    "a note of several lines": CLEAN.replace("\n", ',"a\nb\nc"\n').replace('"a\nb\nc"', "note", 1),
     "another column": CLEAN.replace("\n", ',"a, b"\n'),
 }
 
@@ -67,8 +70,7 @@ def test_amazons_files_one_per_domain():
     ]
     pd.testing.assert_frame_equal(load_dataset("amazon").events, dataset.events)
     assert load_dataset(".").domains == ("Books", "of-2018")
-    with pytest.raises(UserError, match="--protocol ratings"):
-        make_splits(dataset)
+    assert choose_protocol(dataset, None) == "time"
 
 
 @pytest.mark.parametrize(
@@ -81,12 +83,15 @@ def test_amazons_files_one_per_domain():
         ["2024/01/31", "2024/1/2", "2024.01.02"],
         ["31.01.2024", "02.01.2024", "02.01.2024"],
         ["1/31/2024", "1/2/2024", "1/2/2024"],
+        ["31/01/24", "02/01/24", "02/01/24"],
+        ["20240131", "20240102", "20240102"],
+        ["1706659200000000000", "1704153600000000", "1704153600.0"],
         ["31 Jan 2024", "2 Jan 2024", "2 Jan 2024"],
     ],
 )
 def test_times_order_events_and_equal_times_do_not_precede_each_other(times):
     dataset = read("user,item,date\n" + "".join(f"u,{i},{t}\n" for i, t in enumerate(times)))
-    assert rows(dataset, "item", "time", "known") == [
+    assert sorted(rows(dataset, "item", "time", "known"), key=lambda row: row[1::-1]) == [
         ["1", 1704153600, 0],
         ["2", 1704153600, 0],
         ["0", 1706659200, 2],
@@ -99,7 +104,7 @@ def test_times_order_events_and_equal_times_do_not_precede_each_other(times):
         ("Title\n\n" + CLEAN + ",1,books,2\n", "line 7: the account is empty"),
         (CLEAN + "8,1,books,good\n8,2,books,nan\n", "line 5: the rating 'good' .* 1 more"),
         (CLEAN + "8,1,books\n", "line 5: the rating is empty"),
-        ("Title\n" + CLEAN + "8,1,books,4,5\n", "Expected 4 fields in line 6, saw 5"),
+        ("Title\n" + CLEAN + "8,1,books,4,5\n", "line 6: it has 5 fields, not 4"),
         (CLEAN + "8,1,Books,4\n", "differ only in case"),
         ("user,item,time\nu,1,01/02/2024\n", "day or the month first"),
         ("user,item,time\nu,1,2024-02-01\nu,2,soon\n", "line 3: the time 'soon'"),
@@ -109,6 +114,11 @@ def test_times_order_events_and_equal_times_do_not_precede_each_other(times):
         ("user,item,item\n1,2,3\n", "two columns called item"),
         ("a,b,c\n1,2,3\n", "no header that names a user and an item"),
         ("user,item\n", "no rows"),
+        ('user,item,note\n1,1,"a\n2,2,b\n3,3,c\n', "line 2: a quote is not closed"),
+        ('user,item,note\n1,"1,a\n2,2,b\n', "line 2: .* quotes"),
+        ("user,item,split\n1,1,train\n1,2,later\n", "line 3: the split 'later'"),
+        ("user,item,order\n1,1,ORD-1\n", "pass --columns order="),
+        ("user,item,sequence\n1,1,1\n1,2,2\n", "pass --columns order=NAME"),
         ("", "no header"),
     ],
 )

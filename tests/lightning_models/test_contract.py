@@ -20,7 +20,8 @@ QUICK = {
 VARIANTS = [
     *load_specs(),
     *("gru4rec loss=bpr-max", "gru4rec loss=top1-max", "history skip_last=false"),
-    "cdt source_positives=false",
+    *("cdt source_positives=false", "sasrec mixed=true", "hgru4rec propagate=true"),
+    "itemknn cross_domain=true itself=true",
 ]
 ORDER_FREE = [
     v for v in VARIANTS if "order" not in model_class(load_specs()[v.split()[0]].source).needs

@@ -87,7 +87,7 @@ def test_the_history_is_excluded_below_one_percent_of_repeats(events, excluded):
 
 
 def test_validation_is_one_fixed_sample_and_test_is_whole(demo_split):
-    options = DataOptions(valid_cases=20)
+    options = DataOptions(protocol="accounts", valid_cases=20)
     one, other = (make_split(load_dataset("demo"), options) for _ in range(2))
     assert list(np.bincount(one.development.valid.domain)) == [10, 10]
     assert one.digest() == other.digest() != demo_split.digest()

@@ -44,7 +44,11 @@ def logged(lines):
     return (
         log,
         Catalogue(
-            tuple(events["domain"].cat.categories), tuple(map(len, ids)), 1, tuple(range(len(ids)))
+            tuple(events["domain"].cat.categories),
+            tuple(map(len, ids)),
+            1,
+            tuple(range(len(ids))),
+            max_history=50,
         ),
         ids,
     )

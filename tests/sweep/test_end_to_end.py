@@ -20,7 +20,7 @@ SWEEP = (
 
 def test_a_sweep_runs_to_its_leaderboard(demo_split):
     done = harness(SWEEP, status=1)
-    folder = Path("results/demo-accounts")
+    folder = Path("results/demo-time")
     check_readable(folder)
     assert done.stderr.startswith("Running on this machine")
     assert not any(word in done.stdout + done.stderr for word in ("INFO", "WARN", "GPU available"))

@@ -5,12 +5,13 @@ import pytest
 import torch
 from support.data import TEST, TRAIN, VALID, dataset
 
+from harness.data.datasets import load_dataset
 from harness.data.rating_simulator import simulate_ratings
-from harness.data.tables import as_sequences
+from harness.data.sequences import as_sequences
 from harness.evaluation.evaluator import NotANumberError, domain_means
 from harness.protocols.named import make_split
 from harness.protocols.options import DataOptions
-from harness.training.fit import fit
+from harness.training.fit import fit, refit
 from lightning_models.baselines.gru4rec import GRU4Rec, GRU4RecConfig
 from lightning_models.cdt.model import CDT, CDTConfig
 from lightning_models.psjnet.model import PSJNet, PSJNetConfig
@@ -34,6 +35,19 @@ def test_the_other_domain_helps_where_the_simulator_planted_a_link(demo_split):
         return fit(PSJNet, config, demo_split.development, max_epochs=20).best.objective
 
     assert objective() > objective(cross_domain=False) + 0.02
+
+
+def test_a_refit_is_a_fit_on_more_data_stopped_at_each_domains_chosen_epoch():
+    split = make_split(load_dataset("demo"), DataOptions(refit=True))
+    config = GRU4RecConfig(hidden_size=8, lr=0.01)
+    first = fit(GRU4Rec, config, split.development, seed=3, max_epochs=1)
+    first.best.number = {"V": 1, "E": 2}
+    again = refit(first, split.refit, seed=3)
+    assert again.best.valid == first.best.valid
+    more = replace(split.development, catalogue=split.refit.catalogue, train=split.refit.train)
+    for domain, epochs in first.best.number.items():
+        expected = fit(GRU4Rec, config, more, seed=3, max_epochs=epochs).model.state_dict()
+        torch.testing.assert_close(again.best.weights[domain], dict(expected))
 
 
 def test_a_nan_loss_is_an_error(demo_split):
@@ -63,7 +77,7 @@ def test_a_gpu_scores_as_the_cpu_does(demo_split):
 
 def test_cdt_gains_from_its_sources_unless_their_users_are_shuffled():
     real = simulate_ratings()
-    events = real.events.copy()
+    events = real.events.drop(columns=["sequence", "order"])
     users = events["account"].cat.categories
     strangers = dict(zip(users, np.random.default_rng(0).permutation(users), strict=True))
     source = events["domain"] != "books"

@@ -1,0 +1,70 @@
+"""SASRec (Kang and McAuley, 2018), trained with full cross-entropy."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from lightning_models.histories import Histories
+from lightning_models.layers.attention import CausalEncoder
+from lightning_models.layers.streams import Stream
+from lightning_models.log import Catalogue
+from lightning_models.sequential import SequenceConfig, SequenceRecommender
+
+
+class SASRecConfig(SequenceConfig):
+    dropout: float = Field(0.2, ge=0, lt=1)
+    """Share of units dropped from the embeddings, each sublayer and the output layer's input."""
+    layers: int = Field(2, ge=1)
+    """Attention blocks."""
+    heads: int = Field(2, ge=1)
+    """Attention heads. They divide the hidden size."""
+    mixed: bool = False
+    """One encoder reads every domain's events, in place of one encoder per domain."""
+
+    @model_validator(mode="after")
+    def _heads_divide(self) -> Self:
+        if self.hidden_size % self.heads:
+            raise ValueError(f"heads ({self.heads}) must divide hidden_size ({self.hidden_size})")
+        return self
+
+
+class SASRec(SequenceRecommender[SASRecConfig]):
+    """An item's row of the output layer is also its embedding."""
+
+    Config = SASRecConfig
+
+    def __init__(self, config: SASRecConfig, catalogue: Catalogue) -> None:
+        super().__init__(config, catalogue, width=config.hidden_size)
+        assert catalogue.max_history
+        places = catalogue.max_history + 1  # The first holds no item: it answers an empty history.
+        self.encoders = nn.ModuleList(
+            CausalEncoder(places, config.hidden_size, config.layers, config.heads, config.dropout)
+            for _ in range(1 if config.mixed else len(catalogue.domains))
+        )
+        for output in self.outputs:
+            nn.init.normal_(output.get_parameter("weight"), std=0.02)
+            nn.init.zeros_(output.get_parameter("bias"))
+
+    def represent(self, histories: Histories, cuts: dict[int, Tensor]) -> dict[int, Tensor]:
+        if self.config.mixed:
+            encoded = dict.fromkeys(cuts, self._encode(histories, histories.domain >= 0, 0))
+        else:
+            encoded = {d: self._encode(histories, histories.domain == d, d) for d in cuts}
+        return {
+            domain: states.take_along_dim(stream.count(cuts[domain])[..., None], 1)
+            for domain, (stream, states) in encoded.items()
+        }
+
+    def _encode(self, histories: Histories, member: Tensor, encoder: int) -> tuple[Stream, Tensor]:
+        """The states [B, N + 1, H] after 0, 1, ... N of the events that are a `member`."""
+        stream, size = Stream(member), self.config.hidden_size
+        item = histories.item[stream.row, stream.column]
+        domain = histories.domain[stream.row, stream.column]
+        table = next(self.parameters()).new_zeros(len(item) + 1, size)
+        for number in domain.unique().tolist():
+            own = (domain == number).nonzero()[:, 0]
+            rows = F.embedding(item[own], self.outputs[number].get_parameter("weight"))
+            table = table.index_copy(0, own + 1, rows)
+        return stream, self.encoders[encoder](stream.padded(table * size**0.5))

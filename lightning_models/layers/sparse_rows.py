@@ -1,0 +1,66 @@
+"""Sparse tables for the neighbourhood models, which compute with SciPy on the CPU."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array, vstack
+from torch import Tensor, nn
+
+BLOCK = 1 << 22
+"""Multiplications in one block of a product, which bounds its memory."""
+
+
+class SparseRows(nn.Module):
+    """A CSR matrix kept in buffers, so that a checkpoint holds it."""
+
+    bounds: Tensor
+    column: Tensor
+    value: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("bounds", torch.zeros(1, dtype=torch.long))
+        self.register_buffer("column", torch.zeros(0, dtype=torch.long))
+        self.register_buffer("value", torch.zeros(0))
+
+    def keep(self, matrix: csr_array) -> None:
+        self.bounds = torch.tensor(matrix.indptr, dtype=torch.long)
+        self.column = torch.tensor(matrix.indices, dtype=torch.long)
+        self.value = torch.tensor(matrix.data, dtype=torch.float32)
+
+    def matrix(self, columns: int) -> csr_array:
+        value, column, bounds = (t.cpu().numpy() for t in (self.value, self.column, self.bounds))
+        return csr_array((value, column, bounds), (len(self.bounds) - 1, columns))
+
+
+def counted(row: np.ndarray, column: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    """How often each (row, column) occurs."""
+    return csr_array((np.ones(len(row), np.float32), (row, column)), shape)
+
+
+def product_blocks(left: csr_array, right: csr_array) -> Iterator[tuple[int, csr_array]]:
+    """`left @ right`, some rows at a time, each block with the number of its first row."""
+    work = np.append(0, np.diff(right.indptr)[left.indices].cumsum())[left.indptr[:-1]]
+    starts = np.unique(work // BLOCK, return_index=True)[1].tolist()
+    for start, stop in pairwise([*starts, left.shape[0]]):
+        yield start, left[start:stop] @ right
+
+
+def strongest(block: csr_array, count: int) -> csr_array:
+    """Each row's `count` largest entries. Ties go to the lower column. Changes `block`."""
+    for row in np.flatnonzero(np.diff(block.indptr) > count):
+        span = slice(block.indptr[row], block.indptr[row + 1])
+        values = block.data[span]
+        least = np.partition(values, -count)[-count]
+        tied = np.flatnonzero(values == least)
+        room = count - np.count_nonzero(values > least)
+        values[tied[block.indices[span][tied].argsort()[room:]]] = 0
+        values[values < least] = 0
+    block.eliminate_zeros()
+    return block.copy()  # Lets go of the block's longer arrays.
+
+
+def stacked(blocks: list[csr_array]) -> csr_array:
+    return csr_array(vstack(blocks, format="csr"))

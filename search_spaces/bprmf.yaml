@@ -1,0 +1,8 @@
+bprmf:
+  about: BPR matrix factorisation; a case is the mean of its items' factors
+  class: lightning_models.baselines.bprmf:BPRMF
+  kind: baseline
+  search:
+    factors: {low: 16, high: 128, step: 16}
+    lr: {low: 0.0005, high: 0.05, log: true}
+    l2: {low: 0.0001, high: 0.3, log: true}

@@ -1,0 +1,14 @@
+hgru4rec:
+  about: GRU4Rec, with a second GRU over the earlier visits
+  class: lightning_models.baselines.hgru4rec:HGRU4Rec
+  kind: baseline
+  paper: {hidden_size: 90, lr: 0.001, batch_size: 64, dropout: 0.2, targets: last, loss: cross-entropy}
+  search:
+    hidden_size: {low: 30, high: 180, step: 30}
+    dropout: {low: 0.0, high: 0.8}
+    lr: {low: 0.0003, high: 0.01, log: true}
+    loss: [cross-entropy, bpr-max, top1-max]
+    sample_power: {low: 0.0, high: 0.75, when: {loss: [bpr-max, top1-max]}}
+    score_penalty: {low: 0.01, high: 2.0, log: true, when: {loss: bpr-max}}
+    propagate: [false, true]
+    visit_gap: [30, 360, 10080]
