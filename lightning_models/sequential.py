@@ -8,9 +8,13 @@ from torch.utils.data import DataLoader, Dataset
 
 from lightning_models.base import TrainedConfig, TrainedRecommender
 from lightning_models.histories import Histories
-from lightning_models.layers.softmax_loss import softmax_loss
+from lightning_models.layers.counts import ItemCounts
+from lightning_models.layers.softmax_loss import sampled_softmax_loss, softmax_loss
 from lightning_models.log import Catalogue, Log
 from lightning_models.windows import Batch, Windows
+
+SAMPLE_POWER = 0.75
+"""A sampled softmax draws items in proportion to (training count + 1) to this power."""
 
 
 class SequenceConfig(TrainedConfig):
@@ -22,8 +26,12 @@ class SequenceConfig(TrainedConfig):
     """Gradients are clipped by value to this size."""
     targets: Literal["all", "last"] = "all"
     """Train on every event, or on each sequence's last event in each domain."""
+    softmax: Literal["full", "sampled"] = "full"
+    """How cross-entropy is computed in training. Ranking is always over the whole catalogue."""
+    softmax_samples: int = Field(1024, ge=1)
+    """Items drawn per step for a sampled softmax. A domain with no more than this gets the full."""
 
-    never_searched: ClassVar[frozenset[str]] = frozenset({"targets"})
+    never_searched: ClassVar[frozenset[str]] = frozenset({"targets", "softmax"})
 
 
 S = TypeVar("S", bound=SequenceConfig)
@@ -38,6 +46,10 @@ class SequenceRecommender(TrainedRecommender[S]):
         super().__init__(config, catalogue)
         self.dropout = nn.Dropout(config.dropout)
         self.outputs = nn.ModuleList(nn.Linear(width, size) for size in catalogue.sizes)
+        self.counts = ItemCounts(catalogue)
+
+    def prepare(self, train: Log) -> None:
+        self.counts.count(train)
 
     def represent(self, histories: Histories, cuts: dict[int, Tensor]) -> dict[int, Tensor]:
         """For each domain in `cuts`, [B, T] to [B, T, width].
@@ -49,7 +61,10 @@ class SequenceRecommender(TrainedRecommender[S]):
     def loss(self, summary: Tensor, target: Tensor, domain: int) -> Tensor:
         """The loss summed over Q targets of one domain, from [Q, width] and [Q]."""
         output = cast(nn.Linear, self.outputs[domain])
-        return softmax_loss(summary, output.weight, output.bias, target)
+        given, samples = (summary, output.weight, output.bias, target), self.config.softmax_samples
+        if self.config.softmax == "full" or output.out_features <= samples:
+            return softmax_loss(*given)
+        return sampled_softmax_loss(*given, (self.counts(domain) + 1.0) ** SAMPLE_POWER, samples)
 
     def batches(self, train: Log, max_history: int) -> DataLoader:
         windows = Windows(train, self.config.targets, max_history)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from harness.cli import data, leaderboard, models, status, sweep, train
+from harness.cli import bench, data, leaderboard, models, status, sweep, train
 from harness.errors import UserError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app.command()(train.train)
 app.command()(leaderboard.leaderboard)
 app.command()(status.status)
 app.command()(models.models)
+app.command()(bench.bench)
 app.add_typer(data.app, name="data")
 
 

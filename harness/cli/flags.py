@@ -16,6 +16,9 @@ Preset = Annotated[
     str | None,
     Option(metavar="paper", help="The paper's protocol and published settings, with no search."),
 ]
+Device = Annotated[
+    str | None, Option(metavar="D", help="cpu, cuda or cuda:N. By default a GPU, if any.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 

@@ -26,9 +26,7 @@ def train(
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N")] = 0,
     max_epochs: flags.MaxEpochs = 50,
     preset: flags.Preset = None,
-    device: Annotated[
-        str | None, typer.Option(metavar="D", help="cpu, cuda or cuda:N. By default a GPU, if any.")
-    ] = None,
+    device: flags.Device = None,
     test: Annotated[bool, typer.Option("--test", help="Score the test cases too.")] = False,
     as_json: flags.Json = False,
 ) -> None:

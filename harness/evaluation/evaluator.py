@@ -66,6 +66,18 @@ def rank_of(scores: Tensor, item: Tensor) -> Tensor:
 
     Ties go to the lower item number, which is a hash order: see `protocols.numbering`.
     """
+    if scores.is_cpu:  # NumPy reads each row once; torch would make five passes over them all.
+        counts = [
+            1 + np.count_nonzero(row[:at] >= row[at]) + np.count_nonzero(row[at + 1 :] > row[at])
+            for row, at in zip(scores.numpy(), item.tolist(), strict=True)
+        ]
+        own = scores.gather(1, item[:, None])[:, 0]
+        return torch.tensor(counts, dtype=torch.float32).masked_fill(own.isnan(), torch.inf)
+    return rank_in_parallel(scores, item)
+
+
+def rank_in_parallel(scores: Tensor, item: Tensor) -> Tensor:
+    """`rank_of` for a GPU."""
     own = scores.gather(1, item[:, None])
     earlier = torch.arange(scores.shape[1], device=scores.device) < item[:, None]
     ahead = (scores > own) | ((scores == own) & earlier)

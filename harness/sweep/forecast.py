@@ -21,7 +21,8 @@ class Forecast:
 
     def progress(self, seconds: float) -> Progress:
         models = by_model(self.standings, self.running)
-        return Progress(models=models, seconds=seconds, seconds_left=self.seconds_left())
+        left = self.seconds_left()
+        return Progress(models=models, seconds=seconds, seconds_left=left, slots=self.slots)
 
     def seconds_left(self, trials: int | None = None) -> float | None:
         """Were the search to end at `trials` per model. None until something has been timed."""

@@ -49,6 +49,8 @@ class Progress(BaseModel):
     models: list[ModelProgress]
     seconds: float
     seconds_left: float | None
+    slots: int = 1
+    """Networks that can train at once."""
 
 
 class Watcher:

@@ -8,16 +8,15 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from lightning_models.histories import Histories
-from lightning_models.layers.counts import ItemCounts
 from lightning_models.layers.encoder import domain_encoders
 from lightning_models.layers.ranking_losses import bpr_max, top1_max
-from lightning_models.log import Catalogue, Log
+from lightning_models.log import Catalogue
 from lightning_models.sequential import SequenceConfig, SequenceRecommender
 
 
 class GRU4RecConfig(SequenceConfig):
     loss: Literal["cross-entropy", "bpr-max", "top1-max"] = "cross-entropy"
-    """Cross-entropy is over the whole catalogue; the other two use sampled negatives."""
+    """Cross-entropy follows `softmax`; the other two use sampled negatives."""
     negatives: int = Field(2048, ge=1)
     """Negatives drawn per step and domain, shared by the batch."""
     sample_power: float = Field(0.25, ge=0, le=1)
@@ -32,14 +31,10 @@ class GRU4Rec(SequenceRecommender[GRU4RecConfig]):
     def __init__(self, config: GRU4RecConfig, catalogue: Catalogue) -> None:
         super().__init__(config, catalogue, width=config.hidden_size)
         self.encoders = self.make_encoders()
-        self.counts = ItemCounts(catalogue)
         self.initialise()
 
     def make_encoders(self) -> nn.ModuleList:
         return domain_encoders(self.catalogue.sizes, self.config.hidden_size, self.config.dropout)
-
-    def prepare(self, train: Log) -> None:
-        self.counts.count(train)
 
     def represent(self, histories: Histories, cuts: dict[int, Tensor]) -> dict[int, Tensor]:
         summaries = {}

@@ -1,4 +1,4 @@
-"""Cross-entropy over a whole catalogue, in memory that does not grow with the batch."""
+"""Cross-entropy over a catalogue: exact in bounded memory, or estimated from a sample."""
 
 from typing import Any
 
@@ -15,6 +15,27 @@ def softmax_loss(summary: Tensor, weight: Tensor, bias: Tensor, target: Tensor) 
     return _SoftmaxLoss.apply(summary, weight, bias, target)
 
 
+def sampled_softmax_loss(
+    summary: Tensor, weight: Tensor, bias: Tensor, target: Tensor, chances: Tensor, samples: int
+) -> Tensor:
+    """The same, with the sum over the other items estimated from `samples` draws by `chances`.
+
+    Each draw is divided by how often it is expected (the log-Q correction), so that the estimate
+    of that sum is unbiased.
+    """
+    drawn, times = torch.multinomial(chances, samples, replacement=True).unique(return_counts=True)
+    share = times / (samples * chances[drawn] / chances.sum())
+    items = torch.cat([target, drawn])
+    own, other = weight.index_select(0, items).split([len(target), len(drawn)])
+    own_bias, other_bias = bias.index_select(0, items).split([len(target), len(drawn)])
+    positive = (summary * own).sum(1) + own_bias
+    negative = torch.addmm(other_bias + share.log(), summary, other.T)
+    column = torch.searchsorted(drawn, target).clamp_max(len(drawn) - 1)
+    hit = (drawn[column] == target).nonzero()[:, 0]
+    negative[hit, column[hit]] = -torch.inf
+    return -torch.cat([positive[:, None], negative], 1).log_softmax(1)[:, 0].sum()
+
+
 class _SoftmaxLoss(torch.autograd.Function):
     """Takes the gradients chunk by chunk in the forward pass, so that no score has to be kept."""
 
@@ -22,9 +43,9 @@ class _SoftmaxLoss(torch.autograd.Function):
     def forward(ctx: Any, summary: Tensor, weight: Tensor, bias: Tensor, target: Tensor) -> Tensor:
         rows = max(MIN_ROWS, (SCORES if weight.is_cpu else 64 * SCORES) // len(weight))
         total, d_summary = summary.new_zeros(()), torch.empty_like(summary)
-        d_weight, d_bias = torch.zeros_like(weight), torch.zeros_like(bias)
+        d_weight, d_bias = torch.empty_like(weight), torch.zeros_like(bias)
         scratch = summary.new_empty(min(rows, len(summary)), len(weight))
-        for at in range(0, len(summary), rows):
+        for at in range(0, max(len(summary), 1), rows):
             part, answer = summary[at : at + rows], target[at : at + rows, None]
             scores = torch.addmm(bias, part, weight.T, out=scratch[: len(part)])
             own = scores.sub_(scores.amax(1, keepdim=True)).gather(1, answer)
@@ -33,7 +54,7 @@ class _SoftmaxLoss(torch.autograd.Function):
             total += (mass.log() - own).sum()
             d_scores = scores.scatter_add_(1, answer, -mass).div_(mass)
             torch.mm(d_scores, weight, out=d_summary[at : at + rows])
-            d_weight.addmm_(d_scores.T, part)
+            d_weight.addmm_(d_scores.T, part, beta=min(at, 1))
             d_bias += d_scores.sum(0)
         ctx.save_for_backward(d_summary, d_weight, d_bias)
         return total

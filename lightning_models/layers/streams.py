@@ -5,6 +5,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import PackedSequence
 
+from lightning_models.layers.scan import gru_scan
+
 
 class Stream:
     """The P events for which `member` [B, L] is true.
@@ -51,8 +53,12 @@ class Stream:
         if not self.sizes:
             return zero
         runs = inputs.shape[1:-1].numel()
-        states, _ = gru(PackedSequence(inputs.flatten(0, -2), torch.tensor(self.sizes) * runs))
-        return torch.cat([zero, states.data.view(len(inputs), *zero.shape[1:])])
+        rows, sizes = inputs.flatten(0, -2), [size * runs for size in self.sizes]
+        if rows.is_cuda:  # cuDNN has a kernel for the whole scan.
+            states = gru(PackedSequence(rows, torch.tensor(sizes)))[0].data
+        else:
+            states = gru_scan(gru, rows, sizes)
+        return torch.cat([zero, states.view(len(inputs), *zero.shape[1:])])
 
 
 def _rows(table: Tensor, index: Tensor) -> Tensor:

@@ -7,6 +7,8 @@ K roles and hidden size H.
 import torch
 from torch import Tensor, nn
 
+from lightning_models.psjnet.scans import SplitByJoinScan, SplitScan
+
 
 class RoleUnit(nn.Module):
     """The gate (Eq. 4) and candidate (Eq. 5) that both variants use."""
@@ -37,16 +39,8 @@ class SplitByJoin(RoleUnit):
     def forward(self, source: Tensor, target: Tensor, sizes: list[int]) -> Tensor:
         """[P, 1, H] from h_Ai [P, H] and h_Bj [P, H]."""
         gates, candidates = self.fixed_terms(source, target)
-        state = source.new_zeros(sizes[0], 1, source.shape[1])
-        states = []
-        for gate, candidate in zip(gates.split(sizes), candidates.split(sizes), strict=True):
-            state = state[: len(gate)]
-            role_gate = torch.sigmoid(gate + self.gate_state(state))  # Eq. 4
-            candidate = torch.tanh(candidate + self.candidate_state(state))  # Eq. 5
-            per_role = state + role_gate * (candidate - state)  # Eq. 3
-            state = per_role.mean(1, keepdim=True)  # Eq. 6
-            states.append(state)
-        return torch.cat(states)
+        weight = torch.cat([self.gate_state.weight, self.candidate_state.weight])
+        return SplitByJoinScan.apply(gates, candidates, weight, sizes)[:, None]  # Eq. 3 to 6
 
 
 class Split(RoleUnit):
@@ -61,18 +55,7 @@ class Split(RoleUnit):
     def forward(self, source: Tensor, target: Tensor, sizes: list[int]) -> Tensor:
         """[P, K, H] from h_Ai [P, H] and h_Bj [P, H]."""
         gates, candidates = self.fixed_terms(source, target)
-        nones = (self.none_source(source) + self.none_target(target))[:, None]
-        state = source.new_zeros(sizes[0], *self.roles.shape)
-        states = []
-        for gate, candidate, none in zip(
-            gates.split(sizes), candidates.split(sizes), nones.split(sizes), strict=True
-        ):
-            state = state[: len(gate)]
-            role_gate = torch.sigmoid(gate + self.gate_state(state))  # Eq. 4
-            candidate = torch.tanh(candidate + self.candidate_state(state))  # Eq. 5
-            none_gate = torch.sigmoid(none + self.none_state(state.mean(1, keepdim=True)))  # Eq. 9
-            # Eq. 10. The floor only matters if every gate underflows, which would give 0 / 0.
-            total = (role_gate.sum(1, keepdim=True) + none_gate).clamp_min(1e-12)
-            state = (role_gate * candidate + none_gate * state) / total  # Eq. 8
-            states.append(state)
-        return torch.cat(states)
+        nones = self.none_source(source) + self.none_target(target)
+        layers = self.gate_state, self.candidate_state, self.none_state
+        weights = torch.stack([layer.weight for layer in layers])
+        return SplitScan.apply(gates, candidates, nones, weights, sizes)  # Eq. 4, 5 and 8 to 10

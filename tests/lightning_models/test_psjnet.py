@@ -3,6 +3,7 @@ import torch
 from support import literal_psjnet as literal
 from support.data import logged, whole_histories
 
+from harness.bench.plain_psjnet import plain_loss
 from harness.registry.specs import load_specs
 from lightning_models.psjnet.model import PSJNet, PSJNetConfig
 from lightning_models.windows import Windows
@@ -45,6 +46,19 @@ def test_loss_and_gradients_are_those_of_the_equations(name, targets, data):
     losses = model.training_step(windows.batch(range(len(windows)))), literal.loss(model, sequences)
     torch.testing.assert_close(*losses)
     parameters = list(model.parameters())
+    torch.testing.assert_close(
+        *(torch.autograd.grad(loss, parameters, materialize_grads=True) for loss in losses)
+    )
+
+
+@pytest.mark.parametrize("data", LINES)
+@pytest.mark.parametrize("name", ["psjnet1", "psjnet2"])
+def test_the_benchmarks_plain_version_has_the_same_loss_and_gradients(name, data):
+    model, log, _ = build(name, 3, "last", LINES[data])
+    windows = Windows(log, "last", max_history=50)
+    batch, parameters = windows.batch(range(len(windows))), list(model.parameters())
+    losses = model.training_step(batch), plain_loss(model, batch)
+    torch.testing.assert_close(*losses)
     torch.testing.assert_close(
         *(torch.autograd.grad(loss, parameters, materialize_grads=True) for loss in losses)
     )

@@ -1,0 +1,1 @@
+"""`harness bench`: speed, measured side by side in one run."""
