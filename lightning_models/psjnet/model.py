@@ -1,7 +1,7 @@
 """PSJNet-I, PSJNet-II and their ablations: one network with switches."""
 
 from pydantic import Field
-from torch import Tensor, cat, nn
+from torch import Tensor, arange, cat, nn
 
 from lightning_models.histories import Histories
 from lightning_models.layers.encoder import Encoded, domain_encoders
@@ -73,24 +73,26 @@ class PSJNet(SequenceRecommender[PSJNetConfig]):
             own = encoded[domain]
             summary = own.stream.state(own.states, cut)  # h_B
             if self.config.cross_domain:
-                stream, source = _other_domains(histories, encoded, domain)
+                stream, source = _other_domains(histories, encoded, domain, cut.amax(1))
                 summary = cat([summary, self.transfers[domain](stream, source, own, cut)], -1)
             summaries[domain] = summary  # the input of Eq. 15
         return summaries
 
 
 def _other_domains(
-    histories: Histories, encoded: list[Encoded], domain: int
+    histories: Histories, encoded: list[Encoded], domain: int, stop: Tensor
 ) -> tuple[Stream, Tensor]:
-    """The events outside `domain`, in order, each with its own domain's encoder state [P, H]."""
-    if len(encoded) == 2:
-        other = encoded[1 - domain]
-        return other.stream, other.states[1:]
-    stream = Stream((histories.domain >= 0) & (histories.domain != domain))
+    """The events outside `domain`, in order, each with its own domain's encoder state [P, H].
+
+    No target sees a history's events from `stop` [B] on, so they are left out.
+    """
+    seen = arange(histories.domain.shape[1], device=stop.device) < stop[:, None]
+    stream = Stream(seen & (histories.domain >= 0) & (histories.domain != domain))
     origin = histories.domain[stream.row, stream.column, None]
-    source = encoded[domain].states.new_zeros(len(origin), encoded[domain].states.shape[1])
+    source = None
     for index, other in enumerate(encoded):
-        if index != domain:
+        if index != domain or len(encoded) == 1:
             state = other.stream.state_at(other.states, stream.row, stream.column + 1)
-            source = state.where(origin == index, source)
+            source = state if source is None else state.where(origin == index, source)
+    assert source is not None
     return stream, source
