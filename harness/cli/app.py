@@ -4,7 +4,18 @@ import sys
 
 import typer
 
-from harness.cli import bench, data, leaderboard, models, status, sweep, train
+from harness.cli import (
+    bench,
+    check,
+    data,
+    external,
+    leaderboard,
+    models,
+    recommend,
+    status,
+    sweep,
+    train,
+)
 from harness.errors import UserError
 
 app = typer.Typer(
@@ -17,9 +28,12 @@ app.command()(sweep.sweep)
 app.command()(train.train)
 app.command()(leaderboard.leaderboard)
 app.command()(status.status)
+app.command()(recommend.recommend)
 app.command()(models.models)
+app.command()(check.check)
 app.command()(bench.bench)
 app.add_typer(data.app, name="data")
+app.add_typer(external.app, name="external")
 
 
 def main() -> None:

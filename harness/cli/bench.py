@@ -30,7 +30,7 @@ def bench(
         list[str] | None, Option("--set", metavar="[MODEL.]KEY=VALUE", help="Change a setting.")
     ] = None,
     device: flags.Device = None,
-    threads: Annotated[int | None, Option(min=1, metavar="N", help="By default all cores.")] = None,
+    threads: flags.Threads = None,
     steps: Annotated[int, Option(min=1, metavar="N", help="Training steps to time.")] = 20,
     sweep_trials: Annotated[
         int, Option(min=0, metavar="N", help="Trials of the timed sweep; 0 for none.")

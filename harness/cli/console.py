@@ -11,7 +11,9 @@ def results() -> Console:
 
 
 def notes(file: TextIO | None = None) -> Console:
-    return Console(file=file or sys.stderr, markup=False, highlight=False, emoji=False)
+    return Console(
+        file=file or sys.stderr, force_jupyter=False, markup=False, highlight=False, emoji=False
+    )
 
 
 def note(text: str) -> None:

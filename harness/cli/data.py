@@ -1,7 +1,6 @@
 """`harness data`."""
 
 import json
-from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -17,14 +16,6 @@ if TYPE_CHECKING:
     from harness.data.events import Dataset
 
 app = typer.Typer(help="List, import, build and audit datasets.", no_args_is_help=True)
-
-FINDINGS = {
-    "shared_account": "account is\nin training",
-    "shared_run": "run of ten is\nin training",
-    "repeat_target": "target is\na repeat",
-    "unseen_target": "target is\nunseen",
-    "no_other_domain": "no other\ndomain",
-}
 
 
 @app.command("list")
@@ -118,7 +109,7 @@ def audit(
     from harness.protocols.audit import audit as audit_split
     from harness.protocols.audit import combined
     from harness.protocols.named import make_splits
-    from harness.report.tables import TextTable
+    from harness.report.audit_table import audit_table
     from harness.report.terminal import rich_table
 
     data = load(dataset, data_flags.columns)
@@ -135,15 +126,6 @@ def audit(
         about = {"dataset": data.name, "protocol": protocol}
         print(json.dumps(about | found.model_dump() | {"leak": found.leak, "notes": remarks}))
         return
-    rows = [
-        [
-            name,
-            f"{row.cases:,}",
-            *(f"{n:,}\n{n / row.cases:.1%}" for n in attrgetter(*FINDINGS)(row)),
-        ]
-        for name, row in [*found.domains.items(), ("total", found.total)]
-    ]
-    table = TextTable("", ["domain", "test cases", *FINDINGS.values()], rows)
     console = results()
     console.print(f"{data.name}, {protocol} protocol", style="bold")
     console.print(data.summary())
@@ -151,7 +133,7 @@ def audit(
         console.print(
             "Sequences: " + ", ".join(f"{n:,} {part}" for part, n in found.sequences.items())
         )
-    console.print("", rich_table(table, left=("domain",)), "")
+    console.print("", rich_table(audit_table(found), left=("domain",)), "")
     for line in found.warnings:
         console.print(line, style="yellow")
     console.print("\n".join(remarks))

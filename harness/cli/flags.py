@@ -19,10 +19,11 @@ Preset = Annotated[
 Device = Annotated[
     str | None, Option(metavar="D", help="cpu, cuda or cuda:N. By default a GPU, if any.")
 ]
+Threads = Annotated[int | None, Option(min=1, metavar="N", help="By default one per core.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 
 def names(values: Iterable[str] | None) -> list[str]:
-    """From `a,b`, or the flag given more than once."""
-    parts = (part.strip().lower() for value in values or () for part in value.split(","))
-    return list(dict.fromkeys(filter(None, parts)))
+    """From `a,b`, or the flag given more than once. A model's file keeps its letter case."""
+    parts = (part.strip() for value in values or () for part in value.split(","))
+    return list(dict.fromkeys(part if ".py" in part else part.lower() for part in parts if part))

@@ -27,8 +27,8 @@ def models(
 
     from harness.registry.resolve import resolve
 
-    (entry,) = resolve([name.lower()]).values()
-    spec = specs[entry.name]
+    (entry,) = resolve([name]).values()
+    spec = load_specs(None, [name])[entry.name]
     rows = [
         [
             key,

@@ -40,6 +40,15 @@ def show_plan(plan: Plan, where: Where, in_full: bool) -> None:
     if others := [name for name in manifest.models if name not in plan.manifest.models]:
         lines.append(f"The folder's results for {', '.join(others)} stay as they are.")
     lines += skipped(manifest)
+    for entry in plan.manifest.models.values():
+        if (
+            entry.file_code
+            and entry.trained
+            and not (entry.search or entry.follows or plan.manifest.preset)
+        ):
+            lines.append(
+                f"{entry.name} has nothing to search, so it is not tuned as its rivals are."
+            )
     console = results() if in_full else notes()
     console.print("\n".join(lines), soft_wrap=True)
     if in_full:
@@ -54,6 +63,10 @@ def show_plan(plan: Plan, where: Where, in_full: bool) -> None:
 
 def _row(standing: Standing) -> list[str]:
     entry = standing.entry
+    if entry.follows:
+        changed = show_all({key: entry.base[key] for key in entry.differs})
+        counts = [0, standing.seed_budget, entry.max_epochs or "-"]
+        return [entry.name, *map(str, counts), f"the best of {entry.follows}, with {changed}"]
     searched = [f"{key}: {dimension}" for key, dimension in entry.search.items()]
     fixed = show_all({key: value for key, value in entry.base.items() if key not in entry.search})
     return [

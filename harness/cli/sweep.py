@@ -28,7 +28,7 @@ def sweep(
     data_flags: DataFlags,
     models: Annotated[
         list[str] | None,
-        Option(metavar="a,b", help="By default the relevant ones of `harness models`."),
+        Option(metavar="a,b", help="Names or my_model.py:MyModel. By default the relevant ones."),
     ] = None,
     trials: Annotated[int, Option(min=1, metavar="N", help="Search trials per model.")] = 30,
     seeds: Annotated[int, Option(min=1, metavar="N", help="Runs of each best config.")] = 5,
@@ -41,6 +41,13 @@ def sweep(
     space: Annotated[
         Path | None, Option(metavar="FILE", help="Search spaces to use in place of the built-in.")
     ] = None,
+    grid: Annotated[
+        list[str] | None,
+        Option(metavar="MODEL.KEY=a,b", help="Also run its best config with each of these values."),
+    ] = None,
+    ablations: Annotated[
+        bool, Option("--ablations", help="Also run each model's ablations, with its best config.")
+    ] = False,
     redo: Annotated[
         list[str] | None, Option(metavar="MODEL", help="Set its results aside and run it again.")
     ] = None,
@@ -77,6 +84,7 @@ def sweep(
         from harness.cluster.where import locate
         from harness.protocols.named import choose_protocol
         from harness.registry.resolve import default_models, resolve
+        from harness.registry.variants import with_variants
         from harness.report.terminal import to_terminal
         from harness.sweep.plan import plan_sweep
         from harness.sweep.resources import Resources
@@ -89,6 +97,7 @@ def sweep(
             choose_protocol(data, data_flags.protocol, preset)
         )
         entries = resolve(names, settings or (), preset, space, max_epochs)
+        entries = with_variants(entries, grid or (), ablations)
         with splitting(data):
             plan = plan_sweep(
                 data,

@@ -1,6 +1,7 @@
 """A sweep's progress: a live table on a terminal, plain lines elsewhere."""
 
 import os
+import sys
 import time
 
 from rich.console import Group
@@ -19,7 +20,9 @@ PLAIN_SECONDS = 30
 class SweepDisplay(Watcher):
     def __init__(self) -> None:
         # A descriptor of its own, since the sweep sends standard error to its log file.
-        self.console = notes(os.fdopen(os.dup(2), "w", errors="replace"))
+        self.owns_file = sys.stderr is sys.__stderr__  # A notebook's is not a descriptor.
+        file = os.fdopen(os.dup(2), "w", errors="replace") if self.owns_file else sys.stderr
+        self.console = notes(file)
         self.live = Live(
             console=self.console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False
         )
@@ -30,7 +33,8 @@ class SweepDisplay(Watcher):
 
     def __exit__(self, *_: object) -> None:
         self.live.stop()
-        self.console.file.close()
+        if self.owns_file:
+            self.console.file.close()
 
     def on_event(self, text: str, routine: bool = False) -> None:
         if not (routine and self.console.is_terminal):

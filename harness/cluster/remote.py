@@ -18,6 +18,7 @@ from harness.cluster.where import Where, unreachable
 from harness.cluster.wire import MARK, SWEEPS, Reply, Request
 from harness.data import store
 from harness.errors import UserError
+from harness.report.files import write_leaderboards
 from harness.report.leaderboard import Leaderboard, build_leaderboard
 from harness.sweep.disk import explaining_a_full_disk
 from harness.sweep.plan import Plan
@@ -51,7 +52,9 @@ def run_on_cluster(plan: Plan, resources: Resources, watcher: Watcher, where: Wh
     except KeyboardInterrupt:
         remote.stop()
         raise
-    return build_leaderboard(plan.folder.path)
+    leaderboard = build_leaderboard(plan.folder.path)
+    write_leaderboards(leaderboard, plan.folder.path)  # With its charts and external rows.
+    return leaderboard
 
 
 class _Remote:

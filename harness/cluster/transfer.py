@@ -13,7 +13,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from harness.atomic import STAGING
-from harness.report.files import WRITERS
+from harness.report.files import FILES
 from harness.sweep.folder import ResultsFolder
 
 INDEX = "index.json"
@@ -22,12 +22,15 @@ INDEX = "index.json"
 def signatures(folder: ResultsFolder) -> dict[str, str]:
     """By relative path, the units that never change once written."""
     found = {}
-    for path in sorted([*folder.path.glob("runs/**/*"), *folder.path.glob("set-aside/**/*")]):
+    tops = ("runs", "set-aside", "tensorboard")
+    for path in sorted(path for top in tops for path in folder.path.glob(f"{top}/**/*")):
         name = path.relative_to(folder.path).as_posix()
         if STAGING in name or (path.parent / "run.json").exists():
             continue
         if (path / "run.json").exists():
             content = (path / "run.json").read_bytes()
+        elif path.is_file() and name.startswith("tensorboard/"):
+            content = path.read_bytes()
         elif path.is_file():
             content = str(path.stat().st_size).encode()
         else:
@@ -80,10 +83,13 @@ def unpack(archive: Path, folder: ResultsFolder) -> None:
                     run,
                     (Path(scratch) if is_copy else folder.path / "set-aside") / signature / name,
                 )
+            elif name.startswith("tensorboard/") and name not in index:
+                run.unlink()
+        install("tensorboard/")
         for file in _changing(folder):
             if (new := incoming.path / file.name).exists():
                 new.replace(file)
-            elif file.name in WRITERS:
+            elif file.name in FILES:
                 file.unlink(missing_ok=True)
         install("runs/")
 
@@ -96,7 +102,7 @@ def _move(source: Path, target: Path) -> None:
 def _changing(folder: ResultsFolder) -> list[Path]:
     """The studies come after `trials.csv`, so that a copy of them is never the older."""
     files = [folder.manifest_file, folder.trials_file, folder.studies_file, folder.log_file]
-    return files + [folder.path / name for name in WRITERS]
+    return files + [folder.path / name for name in FILES]
 
 
 def _snapshot(database: Path, folder: Path) -> Path:

@@ -26,6 +26,10 @@ Columns = Mapping[str, str]
 """By meaning, the column that the user named; "" for none."""
 
 
+class NoHeaderError(UserError):
+    """No row or schema names an account and an item."""
+
+
 def parse_columns(values: Iterable[str]) -> dict[str, str]:
     """From `account=who,item=what`. A meaning may go by any of its usual names."""
     meanings = {name: key for key, names in NAMES.items() for name in [key, *names.split()]}
@@ -38,7 +42,14 @@ def parse_columns(values: Iterable[str]) -> dict[str, str]:
             if _plain(meaning) not in meanings:
                 raise unknown("meaning in --columns MEANING=COLUMN:", meaning, NAMES)
             columns[meanings[_plain(meaning)]] = label.strip()
+    if "" in (columns.get("account"), columns.get("item")):
+        raise UserError("The account and the item are needed. Name their columns in --columns.")
     return columns
+
+
+def csv_cell(text: str) -> str:
+    """As one value of a flag that takes several, separated by commas."""
+    return '"' + text.replace('"', '""') + '"' if re.search('[,"]', text) else text
 
 
 def match(path: Path, labels: Sequence[str], columns: Columns) -> dict[str, int] | None:
@@ -54,7 +65,7 @@ def match(path: Path, labels: Sequence[str], columns: Columns) -> dict[str, int]
         place = next((place for place in free if place not in found.values()), None)
         if meaning not in columns and place is not None:
             found[meaning] = place
-    if not {"account", "item"} <= set(found):
+    if "item" not in found or ("account" not in found and columns.get("account") != ""):
         return None
     if "time" in found and plain[found["time"]] == "time" and "date" in plain:
         found.setdefault("day", plain.index("date"))
@@ -70,7 +81,7 @@ def no_match(path: Path, labels: Sequence[str], columns: Columns) -> UserError:
     for label in filter(None, columns.values()):
         if _plain(label) not in map(_plain, labels):
             return UserError(f"{path} has no column {label!r}. {has}Correct --columns.")
-    return UserError(
+    return NoHeaderError(
         f"{path} has no header that names a user and an item. {has}Name them with "
         "--columns account=NAME,item=NAME or, without a header, account=1,item=2."
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.data import release, store
-from harness.data.columns import Columns
+from harness.data.columns import Columns, csv_cell
 from harness.data.events import Dataset
 from harness.data.files import OnBytes, name_and_kind
 from harness.data.rating_simulator import simulate_ratings
@@ -21,6 +21,14 @@ def load_dataset(
     source: str | Path, on_bytes: OnBytes | None = None, columns: Columns | None = None
 ) -> Dataset:
     """A name wins over a file of the same name; `./NAME` or a `Path` always means the file."""
+    dataset = _load(source, on_bytes, columns or {})
+    pairs = (f"{meaning}={label}" for meaning, label in (columns or {}).items())
+    flags = (f"--columns={csv_cell(pair)}" for pair in pairs)
+    shadowed = isinstance(source, Path) and str(source) in list_datasets()
+    return replace(dataset, origin=(f"./{source}" if shadowed else str(source), *flags))
+
+
+def _load(source: str | Path, on_bytes: OnBytes | None, columns: Columns) -> Dataset:
     if columns and source in (*SIMULATORS, release.NAME, *store.names()):
         raise UserError(f"{source} has been read already. Drop --columns, or give a file.")
     if isinstance(source, str) and source in SIMULATORS:
@@ -39,7 +47,7 @@ def load_dataset(
     if (path / "dataset.json").is_file():
         return store.read(path)
     name = path.resolve().name if path.is_dir() else name_and_kind(path)[0]
-    dataset = read_paths(name, [path], columns or {}, on_bytes)
+    dataset = read_paths(name, [path], columns, on_bytes)
     name = dataset.name.lower()
     if name in (*SIMULATORS, release.NAME) and name != dataset.release:
         return replace(dataset, name=f"{dataset.name}-local")

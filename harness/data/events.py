@@ -35,6 +35,9 @@ class Dataset:
     reading: tuple[str, ...] = ()
     """How each file's columns were understood. For the user to check; not stored."""
 
+    origin: tuple[str, ...] = ()
+    """The arguments that loaded it: a name or path, then any `--columns=...`. Not stored."""
+
     @property
     def domains(self) -> tuple[str, ...]:
         return tuple(self.events["domain"].cat.categories)

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -63,20 +64,30 @@ def read_json_lines(path: Path, columns: Columns, on_bytes: OnBytes | None) -> T
     blocks: list[pd.DataFrame] = []
     header: list[str] = []
     places: dict[str, int] = {}
-    with opened(path, on_bytes) as (file, on_rows):
-        lines = enumerate(io.TextIOWrapper(file, encoding="utf-8-sig"), start=1)
-        filled = ((number, line) for number, line in lines if not line.isspace())
-        while rows := {n: _record(path, n, line) for n, line in islice(filled, BLOCK_LINES)}:
-            if not header:
-                header = list(dict.fromkeys(key for row in rows.values() for key in row))
-                if not (places := match(path, header, columns) or {}):
-                    raise no_match(path, header, columns)
-            cells = {key: _texts(path, rows, key, header[at]) for key, at in places.items()}
-            blocks.append(pd.DataFrame(cells).set_axis(list(rows)))
-            on_rows(len(blocks) * BLOCK_LINES)
+    records = json_lines(path, on_bytes)
+    while rows := dict(islice(records, BLOCK_LINES)):
+        if not header:
+            header = list(dict.fromkeys(key for row in rows.values() for key in row))
+            if not (places := match(path, header, columns) or {}):
+                raise no_match(path, header, columns)
+        cells = {key: _texts(path, rows, key, header[at]) for key, at in places.items()}
+        blocks.append(pd.DataFrame(cells).set_axis(list(rows)))
     if not blocks:
         raise UserError(f"{path} is empty. Check the file.")
     return TableFile(path, pd.concat(blocks), header, places)
+
+
+def json_lines(path: Path, on_bytes: OnBytes | None = None) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each line that is not empty, with its number. Numbers come as text."""
+    with opened(path, on_bytes) as (file, on_rows):
+        number = 0
+        for number, line in enumerate(lines := io.TextIOWrapper(file, encoding="utf-8-sig"), 1):
+            if number % BLOCK_LINES == 0:
+                on_rows(number)
+            if not line.isspace():
+                yield number, _record(path, number, line)
+        on_rows(number)
+        lines.close()
 
 
 def _record(path: Path, number: int, line: str) -> dict[str, Any]:
@@ -86,8 +97,7 @@ def _record(path: Path, number: int, line: str) -> dict[str, Any]:
         record = None
     if not isinstance(record, dict):
         raise UserError(
-            f"{path}, line {number}: it is not one JSON object. JSON Lines has one per line, "
-            'such as {"user": "7", "item": "a"}'
+            f"{path}, line {number}: it is not one JSON object. JSON Lines has one per line."
         )
     return record
 

@@ -43,6 +43,8 @@ def read_tables(
         if by_part and part:  # Such as books.train.inter: a part of a split, not a domain.
             domain = domain or part[1] or name
             frame["split"] = values.PART_NAMES[part[2].lower()]
+        if "account" not in frame:  # One history, given to a finished model.
+            frame["account"] = name
         if "domain" not in frame:
             frame["domain"] = domain or file_domain(path)
             mapping = f"domain {frame['domain'].iloc[0]}; {mapping}"

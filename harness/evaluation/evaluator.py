@@ -37,12 +37,11 @@ def evaluate(
     for domain in np.unique(cases.domain).tolist() if domains is None else domains:
         chosen = np.flatnonzero(cases.domain == domain)
         length = (cases.cut - cases.start)[chosen]
-        size = min(MAX_BATCH, max(1, MAX_SCORES // model.catalogue.sizes[domain]))
         owners, ranks = [], []
-        for batch in _batches(length, size):
+        for batch in batches(length, model.catalogue.sizes[domain]):
             part = cases.take(chosen[batch])
             owners.append(np.repeat(batch, part.answer_stop - part.answer_start))
-            ranks.append(_rank_answers(model, part, domain, size))
+            ranks.append(_rank_answers(model, part, domain))
             on_batch()
         case, rank = np.concatenate(owners), torch.cat(ranks).cpu().numpy().astype(np.float64)
         columns = {
@@ -84,17 +83,19 @@ def rank_in_parallel(scores: Tensor, item: Tensor) -> Tensor:
     return (1.0 + ahead.sum(1, dtype=torch.int32)).masked_fill(own[:, 0].isnan(), torch.inf)
 
 
-def _batches(length: np.ndarray, size: int) -> Iterator[np.ndarray]:
+def batches(length: np.ndarray, items: int) -> Iterator[np.ndarray]:
     """Longest histories first, and fewer of those at once, so that padding stays small."""
     waiting = np.argsort(-length, kind="stable")
     while len(waiting):
-        count = min(size, max(1, MAX_EVENTS // max(1, length[waiting[0]])))
+        count = max(
+            1, min(MAX_BATCH, MAX_SCORES // items, MAX_EVENTS // max(1, length[waiting[0]]))
+        )
         yield waiting[:count]
         waiting = waiting[count:]
 
 
 @torch.no_grad()
-def _rank_answers(model: Recommender, cases: Cases, domain: int, size: int) -> Tensor:
+def _rank_answers(model: Recommender, cases: Cases, domain: int) -> Tensor:
     log, device = cases.log, model.device
     histories = Histories.gather(log, cases.sequence, cases.start, cases.cut)
     scores = model.score(histories.to(device), domain)
@@ -113,5 +114,5 @@ def _rank_answers(model: Recommender, cases: Cases, domain: int, size: int) -> T
     rows, items = tensors(*spans(cases.answer_start, cases.answer_stop))
     if len(rows) == len(scores):
         return rank_of(scores, items)
-    chunks = zip(rows.split(size), items.split(size), strict=True)
+    chunks = zip(rows.split(len(scores)), items.split(len(scores)), strict=True)
     return torch.cat([rank_of(scores[row], item) for row, item in chunks])

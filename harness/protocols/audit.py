@@ -71,6 +71,27 @@ class Audit(BaseModel):
 
 
 def audit(split: Split) -> Audit:
+    development, cases, flags = split.development, split.test, case_flags(split)
+    train, log = (split.refit or development).train, cases.log
+    parts = {"train": train, "valid": development.valid.log, "test": log}
+    return Audit(
+        sequences={name: len(part.account) for name, part in parts.items()},
+        valid_cases=len(development.valid),
+        next_item=split.next_item,
+        after_training=train.time is not None
+        and log.time is not None
+        and bool(log.time[cases.answer_start].min() > train.time.max()),
+        total=Findings.model_validate(flags.sum().to_dict()),
+        domains={
+            name: Findings.model_validate(flags[cases.domain == domain].sum().to_dict())
+            for domain, name in enumerate(development.catalogue.domains)
+            if (cases.domain == domain).any()
+        },
+    )
+
+
+def case_flags(split: Split) -> pd.DataFrame:
+    """A row per test case, and a column per field of `Findings`."""
     development, cases = split.development, split.test
     train, log = (split.refit or development).train, cases.log
     first_item = development.catalogue.offsets
@@ -90,7 +111,7 @@ def audit(split: Split) -> Audit:
         before = np.append(0, marked.cumsum())
         return before[cases.answer_stop] > before[cases.answer_start]
 
-    flags = pd.DataFrame(
+    return pd.DataFrame(
         {
             "cases": True,
             "shared_account": log.account[cases.sequence] >= 0,
@@ -99,21 +120,6 @@ def audit(split: Split) -> Audit:
             "unseen_target": among_answers(~np.isin(items, train_items)),
             "no_other_domain": own == cases.cut - cases.start,
         }
-    )
-    parts = {"train": train, "valid": development.valid.log, "test": log}
-    return Audit(
-        sequences={name: len(part.account) for name, part in parts.items()},
-        valid_cases=len(development.valid),
-        next_item=split.next_item,
-        after_training=train.time is not None
-        and log.time is not None
-        and bool(log.time[cases.answer_start].min() > train.time.max()),
-        total=Findings.model_validate(flags.sum().to_dict()),
-        domains={
-            name: Findings.model_validate(flags[cases.domain == domain].sum().to_dict())
-            for domain, name in enumerate(development.catalogue.domains)
-            if (cases.domain == domain).any()
-        },
     )
 
 

@@ -65,16 +65,16 @@ def split_events(
         f"{', as --seen asks' if options.seen else ''}: "
         f"{repeats:.1%} of training events are repeats."
     ]
-    refit = None
+    refit, ids = None, (item_ids, accounts.to_numpy(dtype=object))
     if options.refit:
         catalogue, train, accounts = training(VALID)
-        refit = Refit(catalogue, train)
+        refit = Refit(catalogue, train, accounts.to_numpy(dtype=object))
         notes.append(
             "Test scores are of models refitted on training plus validation, for the epochs that "
             "validation chose."
         )
     test = cases(TEST, accounts, exclude)
-    return Split(options, development, test, item_ids, True, tuple(notes), refit=refit)
+    return Split(options, development, test, *ids, True, tuple(notes), refit=refit)
 
 
 def _cases(log: Log, account: np.ndarray, target: Ints, max_history: int, exclude: bool) -> Cases:

@@ -90,7 +90,8 @@ class _Target:
                 f"Target {self.name}: {self.twins:,} source rows are dropped, because the same "
                 "user has the same item id in the target."
             )
-        return Split(options, development, test, item_ids, False, tuple(notes), self.name, share)
+        ids = item_ids, accounts.to_numpy(dtype=object)
+        return Split(options, development, test, *ids, False, tuple(notes), self.name, share)
 
     def _above_own_mean(self) -> np.ndarray:
         """The mean is over the full training half; without any rating there, it is everyone's."""

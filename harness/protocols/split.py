@@ -63,6 +63,7 @@ class Refit:
 
     catalogue: Catalogue
     train: Log
+    accounts: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ class Split:
     test: Cases
     item_ids: tuple[np.ndarray, ...]
     """By domain, the data's own id of each item number."""
+    train_accounts: np.ndarray
+    """The data's own id of each training account's number."""
     next_item: bool
     """Whether cases ask what comes next, or else for held-out ratings."""
     notes: tuple[str, ...]

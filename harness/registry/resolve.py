@@ -6,11 +6,12 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from harness.errors import UserError, unknown
+from harness.registry import plugins
 from harness.registry.entry import Entry
 from harness.registry.fingerprint import code_hash
 from harness.registry.space import Dimension, Settings, Value, show
 from harness.registry.specs import Spec, first_problem, load_specs, model_class
-from lightning_models.base import ModelConfig, TrainedRecommender
+from lightning_models.base import ModelConfig, Recommender, TrainedRecommender
 
 
 def resolve(
@@ -29,11 +30,13 @@ def resolve(
         raise unknown("preset", str(preset), ["paper"])
     if preset and space:
         raise UserError("--preset paper runs no search, so --space has no effect. Drop one.")
-    specs = load_specs(space)
-    for name in names or ():
+    specs = load_specs(space, names or ())
+    names = list(map(plugins.name_of, names or specs))
+    for name in names:
         if name not in specs:
             raise unknown("model", name, specs)
-    chosen = {name: specs[name] for name in names or specs}
+        _check_class(specs[name].source)
+    chosen = {name: specs[name] for name in names}
     pins = _distribute(assignments, chosen, debugging)
     return {
         name: make_entry(name, spec, pins[name], preset, max_epochs)
@@ -47,6 +50,17 @@ def default_models(protocol: str) -> list[str]:
     return [name for name, spec in load_specs().items() if kind in spec.default_on]
 
 
+def _check_class(source: str) -> None:
+    try:
+        model = model_class(source)
+    except UserError:
+        raise
+    except Exception as error:
+        raise plugins.not_importable(source, error) from None
+    if not (isinstance(model, type) and issubclass(model, Recommender)):
+        raise UserError(f"{source} is not a subclass of lightning_models.base.Recommender.")
+
+
 def _distribute(
     assignments: Sequence[str], specs: dict[str, Spec], debugging: bool
 ) -> dict[str, Settings]:
@@ -55,7 +69,7 @@ def _distribute(
     pins: dict[str, Settings] = {name: {} for name in specs}
     for assignment in sorted(assignments, key=lambda text: "." in text.partition("=")[0]):
         target, _, value = (part.strip() for part in assignment.partition("="))
-        model, _, key = target.rpartition(".")
+        model, key = target.rpartition(".")[0].lower(), target.rpartition(".")[2]
         if not key or not value:
             raise UserError(f"--set {assignment} is not [MODEL.]KEY=VALUE, such as lr=0.002.")
         if model and model not in specs:
@@ -80,7 +94,7 @@ def make_entry(name: str, spec: Spec, pins: Settings, preset: str | None, max_ep
     model = model_class(spec.source)
     trained = issubclass(model, TrainedRecommender)
     settings = (spec.paper if preset else {}) | spec.fixed | pins
-    base = _checked(model.Config, settings, f"Bad setting of {name}")
+    base = checked(model.Config, settings, f"Bad setting of {name}")
     search: dict[str, Dimension] = {}
     for key, dimension in spec.search.items():
         where = f"Bad search space of {name}"
@@ -101,6 +115,8 @@ def make_entry(name: str, spec: Spec, pins: Settings, preset: str | None, max_ep
         random=model.random,
         needs=sorted(model.needs),
         base=base,
+        fixed=list(spec.fixed),
+        file_code=plugins.read_code(file) if (file := plugins.file_of(spec.source)) else None,
         pinned={key: base[key] for key in pins},
         search=search,
         code=code_hash(model),
@@ -114,7 +130,7 @@ def _typed(
     """The dimension with its values in the setting's own type, each accepted by the config."""
 
     def typed(key: str, value: Value) -> Value:
-        return _checked(config, base | {key: value}, where)[key]
+        return checked(config, base | {key: value}, where)[key]
 
     when = {other: [typed(other, v) for v in values] for other, values in dimension.when.items()}
     if dimension.choices is not None:
@@ -130,7 +146,7 @@ def _typed(
     return dimension.model_copy(update={"low": low, "high": high, "step": step, "when": when})
 
 
-def _checked(config: type[ModelConfig], settings: Settings, where: str) -> Settings:
+def checked(config: type[ModelConfig], settings: Settings, where: str) -> Settings:
     for key in settings:
         if key not in config.model_fields:
             raise UserError(f"{where}: {unknown('setting', key, config.model_fields)}")

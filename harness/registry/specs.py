@@ -1,5 +1,6 @@
 """The registered models: one YAML file each in `search_spaces/`."""
 
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from pkgutil import resolve_name
@@ -9,6 +10,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from harness.errors import UserError, unknown
+from harness.registry import plugins
 from harness.registry.space import Dimension, Settings
 
 if TYPE_CHECKING:
@@ -35,17 +37,37 @@ class Spec(BaseModel):
     search: dict[str, Dimension] = {}
 
 
-def model_class(source: str) -> "type[Recommender]":
-    return resolve_name(source)
+def model_class(source: str, code: str | None = None) -> "type[Recommender]":
+    """`code` is the text of a user's file, for a node that does not have the file."""
+    if (file := plugins.file_of(source)) is None:
+        return resolve_name(source)
+    module = plugins.file_module(file, plugins.read_code(file) if code is None else code)
+    return getattr(module, source.rpartition(":")[2])
 
 
-def load_specs(space: Path | None = None) -> dict[str, Spec]:
-    """Every model by name. The file `space` replaces the `search` of the models it names."""
+def load_specs(space: Path | None = None, named: Sequence[str] = ()) -> dict[str, Spec]:
+    """Every model by name: the built-in, the installed, and the `file.py:Class` among `named`.
+
+    The file `space` replaces the `search` of the models it names.
+    """
     specs = {}
     for file in files("search_spaces").iterdir():
         if file.name.endswith(".yaml"):
             for name, raw in _parse(file.read_bytes(), file.name).items():
                 specs[name] = _validate(raw, name, file.name)
+    for name, source in plugins.installed().items():
+        if name not in specs:
+            try:
+                specs[name] = _outside_spec(name, source)
+            except Exception as error:  # A broken package matters only to those who ask for it.
+                if name in map(plugins.name_of, named):
+                    raise plugins.not_importable(source, error) from None
+    for source in filter(plugins.file_of, dict.fromkeys(named)):
+        if (name := plugins.name_of(source)) in specs:
+            raise UserError(
+                f"There is a model called {name} already. Rename the class of {source}."
+            )
+        specs[name] = _outside_spec(name, source)
     if space is not None:
         for name, raw in _parse(space.read_bytes(), str(space)).items():
             if name not in specs:
@@ -64,6 +86,16 @@ def first_problem(error: ValidationError) -> str:
     return f"{place and place + ': '}{message[0].lower()}{message[1:]}"
 
 
+def _outside_spec(name: str, source: str) -> Spec:
+    raw: dict[str, Any] = {"about": f"From {source}", "kind": "new", "default_on": []}
+    if file := plugins.space_file(source):
+        spaces = _parse(file.read_bytes(), str(file))
+        if name not in spaces:
+            raise UserError(f"{file} has no entry for {name}. Add one: {name}: {{search: ...}}")
+        raw |= spaces[name]
+    return _validate(raw | {"class": source}, name, str(file))
+
+
 def _parse(content: bytes, origin: str) -> dict[str, dict[str, Any]]:
     try:
         raw = yaml.safe_load(content)
@@ -71,7 +103,7 @@ def _parse(content: bytes, origin: str) -> dict[str, dict[str, Any]]:
         raise UserError(f"{origin} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(raw, dict) or not all(isinstance(entry, dict) for entry in raw.values()):
         raise UserError(f"{origin} must look like: psjnet2: {{search: {{roles: [2, 4]}}}}")
-    return {str(name): entry for name, entry in raw.items()}
+    return {str(name).lower(): entry for name, entry in raw.items()}
 
 
 def _validate(raw: dict[str, Any], name: str, origin: str) -> Spec:

@@ -4,6 +4,7 @@ from harness.durations import duration
 from harness.registry.space import show_all
 from harness.report.leaderboard import Leaderboard
 from harness.report.rivals import doubt
+from harness.report.trust import detectable, limits_met
 from harness.sweep.manifest import Manifest
 from harness.sweep.standing import Standing
 
@@ -28,9 +29,14 @@ def warnings(board: Leaderboard) -> list[str]:
         lines.append(f"UNFINISHED: {_some(list(map(_left, unfinished)), '; ')}.")
     lines += [line for task in board.manifest.tasks.values() for line in task.audit.warnings]
     lines += board.manifest.notes
+    if outside := [name for name, entry in board.manifest.models.items() if entry.external_runs]:
+        lines.append(
+            f"{', '.join(outside)}: predictions from another tool. They were scored here, but "
+            "their training data and tuning budget are unchecked."
+        )
     for standing in board.failed:
         what = "seed" if standing.runs else "trial"
-        cause = list(standing.failures.values())[-1]
+        cause = list((standing.failures or (standing.leader or standing).failures).values())[-1]
         lines.append(f"{standing.label} has no result: every {what} failed. {cause}")
     return lines
 
@@ -55,7 +61,11 @@ def notes(board: Leaderboard) -> list[str]:
         for standing in board.standings
         if standing.failures and standing.scored_runs
     ]
-    lines += skipped(manifest)
+    lines += [*detectable(board), *limits_met(board), *skipped(manifest)]
+    followers = [e for e in manifest.models.values() if e.follows and not e.grid_point]
+    if followers:
+        pairs = ", ".join(f"{entry.name} ({entry.follows})" for entry in followers)
+        lines.append(f"Not searched, but run with their full model's best config: {pairs}.")
     if (budget := manifest.time_budget) and budget.cut:
         lines.append(
             f"A time budget of {duration(budget.seconds)} ended the search at {budget.cut} of "
@@ -63,6 +73,8 @@ def notes(board: Leaderboard) -> list[str]:
         )
     limits: dict[str, list[str]] = {}
     for name, entry in manifest.models.items():
+        if entry.grid_point:
+            continue
         terms = [f"at most {count(entry.max_epochs, 'epoch')}"] if entry.trained else []
         if terms := terms + ([show_all(entry.pinned)] if entry.pinned else []):
             limits.setdefault(", ".join(terms), []).append(name)
@@ -94,7 +106,7 @@ def count(number: int, noun: str) -> str:
 
 
 def _left(standing: Standing) -> str:
-    if not standing.searched:
+    if not standing.searched and not standing.entry.follows:
         return f"{standing.label} has {len(standing.trials)} of {standing.trial_budget} trials"
     return f"{standing.label} has {len(standing.runs)} of {standing.seed_budget} seeds"
 

@@ -2,30 +2,47 @@
 
 from pathlib import Path
 
-from harness.atomic import write_text
+import pandas as pd
+
+from harness.atomic import staged, write_text
+from harness.report.latex import to_latex
 from harness.report.leaderboard import COLUMNS, Leaderboard
 from harness.report.markdown import to_markdown
 
-
-def to_csv(board: Leaderboard) -> str:
-    table = board.table[COLUMNS].copy()
-    for column in ("dataset", "task", "domain", "model", "reference"):
-        # An apostrophe stops a spreadsheet from running a name as a formula.
-        table[column] = (
-            table[column].astype("string").str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
-        )
-    return table.to_csv(index=False, lineterminator="\n")
+FILES = tuple(f"leaderboard.{kind}" for kind in ("csv", "md", "tex", "html"))
 
 
-WRITERS = {"leaderboard.csv": to_csv, "leaderboard.md": to_markdown}
+def to_csv(*boards: Leaderboard) -> str:
+    table = pd.concat(board.frame()[COLUMNS] for board in boards)
+    return csv_text(table, ["dataset", "task", "domain", "model", "reference"])
+
+
+def csv_text(table: pd.DataFrame, names: list[str]) -> str:
+    """An apostrophe stops a spreadsheet from running a value of `names` as a formula."""
+    safe = {
+        n: table[n].astype("string").str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+        for n in names
+    }
+    return table.assign(**safe).to_csv(index=False, lineterminator="\n")
 
 
 def write_leaderboards(board: Leaderboard, folder: Path) -> None:
-    for name, writer in WRITERS.items():
+    from harness.report.charts import charts  # Matplotlib is slow to import.
+    from harness.report.html import to_html
+
+    remove_leaderboards(folder)
+    for name, writer in zip(FILES, (to_csv, to_markdown, to_latex), strict=False):
         write_text(folder / name, writer(board))
+    drawn, slugs = charts(board), []
+    write_text(folder / "leaderboard.html", to_html(board, drawn=[drawn]))
+    for chart in drawn:
+        slugs.append(chart.slug)
+        again = f"_{slugs.count(chart.slug)}" if slugs.count(chart.slug) > 1 else ""
+        with staged(folder / "charts" / f"{chart.slug}{again}.pdf") as draft:
+            draft.write_bytes(chart.render("pdf"))
 
 
 def remove_leaderboards(folder: Path) -> None:
     """For a sweep that is about to change: an outdated table must not pass for its result."""
-    for name in WRITERS:
-        (folder / name).unlink(missing_ok=True)
+    for file in [*(folder / name for name in FILES), *folder.glob("charts/*.pdf")]:
+        file.unlink(missing_ok=True)

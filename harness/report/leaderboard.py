@@ -1,20 +1,23 @@
 """From a results folder's files to the leaderboard's numbers."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from harness.errors import UserError, unknown
+from harness.registry.entry import Entry
 from harness.report import statistics
+from harness.report.externals import with_externals
 from harness.report.rivals import doubt, rivals
 from harness.sweep.folder import ResultsFolder
 from harness.sweep.manifest import Manifest
-from harness.sweep.standing import Standing
+from harness.sweep.standing import Standing, public
 
 ALPHA = 0.05
 COLUMNS = [
@@ -24,13 +27,52 @@ COLUMNS = [
 ]
 
 
+class Panel(NamedTuple):
+    """One task, domain and metric. A leaderboard keeps those of the objective."""
+
+    task: str
+    domain: str
+    metric: str
+    case: np.ndarray
+    account: np.ndarray
+    """[cases] Numbered from 0."""
+    values: dict[str, np.ndarray]
+    """By model, best first: [seeds, cases]"""
+
+
 @dataclass(frozen=True)
 class Leaderboard:
+    folder: ResultsFolder
     manifest: Manifest
     standings: list[Standing]
     table: pd.DataFrame
-    """`COLUMNS`, then `gain` over the reference and `dagger`. Scores are fractions."""
+    """`COLUMNS`, then `gain` over the reference with its `error` and `df`, and `dagger`.
+
+    Scores are fractions. A grid point is a model of its own here, such as `psjnet2@roles=3`.
+    """
     reference: str | None
+    panels: list[Panel]
+
+    def frame(self) -> pd.DataFrame:
+        """As in `leaderboard.csv`, with `dagger` added."""
+        table = self.table[[*COLUMNS, "dagger"]].copy()
+        keys = list(map(public, zip(table["task"], table["model"], strict=True)))
+        return table.assign(task=[key[0] for key in keys], model=[key[1] for key in keys])
+
+    def standing(self, task: str, model: str) -> Standing:
+        return next(standing for standing in self.standings if standing.key == (task, model))
+
+    def rows(self, panel: Panel) -> dict[str, dict[str, dict[Any, Any]]]:
+        """The panel's rows of `table` by model, best first, and by metric."""
+        own = (self.table["task"] == panel.task) & (self.table["domain"] == panel.domain)
+        rows: dict[str, dict[str, dict[Any, Any]]] = {name: {} for name in panel.values}
+        for row in self.table[own].to_dict("records"):
+            rows[row["model"]][row["metric"]] = row
+        return rows
+
+    def main_models(self, panel: Panel) -> list[str]:
+        """Best first. Grid points have tables of their own."""
+        return [name for name in panel.values if not self.manifest.models[name].grid_point]
 
     @property
     def failed(self) -> list[Standing]:
@@ -40,31 +82,41 @@ class Leaderboard:
 
 def build_leaderboard(path: Path, reference: str | None = None) -> Leaderboard:
     folder = ResultsFolder(path)
-    manifest = folder.manifest()
+    manifest = with_externals(folder, folder.manifest())
     standings = list(folder.standings(manifest).values())
     scored = [standing for standing in standings if standing.scored_runs]
     if reference is not None and reference not in (names := [s.model for s in scored]):
         raise unknown("model with results to be the --reference:", reference, names)
-    rows = []
+    rows, panels = [], []
     for task in manifest.tasks:
-        rows += _task_rows(folder, {s.model: s for s in standings if s.task == task}, reference)
-    table = pd.DataFrame(rows, columns=[*COLUMNS, "gain", "trusted", "ablation"])
-    families = table.groupby(["task", "domain", "metric", "ablation"])["p_value"]
+        own = {s.model: s for s in standings if s.task == task}
+        for panel in _panels(folder, own):
+            rows += [
+                _score(own[name], panel.domain, panel.metric, values, panel.account)
+                | _test(name, own, panel.values, panel.account, reference)
+                for name, values in panel.values.items()
+            ]
+            if panel.metric == manifest.tasks[task].objective:
+                ranked = sorted(panel.values.items(), key=lambda pair: -pair[1].mean())
+                panels.append(panel._replace(values=dict(ranked)))
+    table = pd.DataFrame(rows, columns=[*COLUMNS, "gain", "error", "df", "trusted", "family"])
+    families = table.groupby(["task", "domain", "metric", "family"])["p_value"]
     table["p_holm"] = families.transform(lambda p: statistics.holm(p.to_numpy(float)))
     table["dagger"] = table["trusted"].eq(True) & (table["gain"] > 0) & (table["p_holm"] < ALPHA)
-    return Leaderboard(manifest, standings, table.drop(columns=["trusted", "ablation"]), reference)
+    return Leaderboard(
+        folder, manifest, standings, table.drop(columns="trusted"), reference, panels
+    )
 
 
-def _task_rows(
-    folder: ResultsFolder, standings: dict[str, Standing], reference: str | None
-) -> list[dict[str, Any]]:
+def _panels(folder: ResultsFolder, standings: dict[str, Standing]) -> Iterator[Panel]:
+    """Of one task, for every metric."""
     runs = {
         name: [folder.cases((s.task, name), run.seed) for run in s.scored_runs]
         for name, s in standings.items()
         if s.scored_runs
     }
     if not runs:
-        return []
+        return
     first = next(iter(runs))
     cases = runs[first][0][["case", "account", "domain"]]
     for name, frames in runs.items():
@@ -72,7 +124,6 @@ def _task_rows(
             raise UserError(f"{name} and {first} were scored on other cases. Use --redo on them.")
 
     task = standings[first].manifest.tasks[standings[first].task]
-    rows = []
     for domain in task.audit.domains:
         chosen = (cases["domain"] == domain).to_numpy()
         account = pd.factorize(cases["account"][chosen])[0]
@@ -81,12 +132,8 @@ def _task_rows(
                 name: np.stack([frame[metric].to_numpy()[chosen] for frame in frames])
                 for name, frames in runs.items()
             }
-            rows += [
-                _score(standings[name], domain, metric, values[name], account)
-                | _test(name, standings, values, account, reference)
-                for name in values
-            ]
-    return rows
+            case = cases["case"].to_numpy()[chosen]
+            yield Panel(standings[first].task, domain, metric, case, account, values)
 
 
 def _score(
@@ -109,8 +156,15 @@ def _score(
         "valid_mean": fmean(valid) if valid else math.nan,
         "n_seeds": len(values),
         "n_cases": len(account),
-        "ablation": standing.entry.kind == "ablation",
+        "family": _family(standing.entry),
     }
+
+
+def _family(entry: Entry) -> str:
+    """Holm's correction runs within a family, so adding variants costs no other row its dagger."""
+    if entry.grid_point:
+        return entry.name.partition("=")[0]
+    return "ablations" if entry.kind == "ablation" else "models"
 
 
 def _test(
@@ -133,6 +187,8 @@ def _test(
     return {
         "reference": worst,
         "gain": tests[worst].mean,
+        "error": tests[worst].error,
+        "df": tests[worst].df,
         "p_value": tests[worst].p,
         "p_paired": statistics.paired(values[name], values[worst]).p,
         "trusted": not any(doubt(standings[model]) for model in [name, *others]),

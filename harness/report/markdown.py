@@ -1,30 +1,30 @@
 """The leaderboard as Markdown."""
 
 import re
+from collections.abc import Sequence
 
-from harness.registry.space import show_all
 from harness.report import captions
+from harness.report.comparison import comparison
 from harness.report.leaderboard import Leaderboard
-from harness.report.tables import TextTable, curves, details, summaries
+from harness.report.reproduce import command
+from harness.report.sections import COMMANDS, SECTIONS
+from harness.report.tables import WORD_COLUMNS, TextTable
 
 
-def to_markdown(board: Leaderboard) -> str:
-    blocks = [f"# {escape(captions.title(board))}"]
-    blocks += [f"> **{escape(warning)}**" for warning in captions.warnings(board)]
-    for summary, detail in zip(summaries(board), details(board), strict=True):
-        blocks += [f"## {escape(summary.title)}", _table(summary)]
-        if not set(detail.header) <= set(summary.header):
-            blocks.append(_table(detail))
-    for curve in curves(board):
-        blocks += [f"## {escape(curve.title)}", _table(curve)]
-    blocks += ["## Notes", "\n".join(f"- {escape(note)}" for note in captions.notes(board))]
-    configs = [
-        f"- {escape(standing.label)}: {escape(show_all(standing.scored_runs[0].config))}"
-        for standing in board.standings
-        if standing.scored_runs and standing.entry.base
-    ]
-    if configs:
-        blocks += ["## Confirmed configs", "\n".join(configs)]
+def to_markdown(*boards: Leaderboard, show: Sequence[str] = ()) -> str:
+    several = len(boards) > 1
+    blocks = ["# Sweeps side by side", *map(_table, comparison(boards))] if several else []
+    for number, board in enumerate(boards, start=1):
+        blocks.append(f"# {f'{number}: ' * several}{escape(captions.title(board))}")
+        blocks += [f"> **{escape(warning)}**" for warning in captions.warnings(board)]
+        for name in (name for name in show or SECTIONS if name in SECTIONS):
+            blocks += map(_table, SECTIONS[name](board))
+        blocks += ["## Notes", "\n".join(f"- {escape(note)}" for note in captions.notes(board))]
+        if COMMANDS in show or not show:
+            blocks.append("## Each row's config, as the command that reproduces it")
+            for standing in (standing for standing in board.standings if standing.scored_runs):
+                if line := command(standing):
+                    blocks += [escape(standing.label), re.sub(r"(?m)^|(?<=\r)", "    ", line)]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -33,6 +33,7 @@ def escape(text: str) -> str:
 
 
 def _table(table: TextTable) -> str:
-    rule = ["---" if name in ("model", "vs") else "---:" for name in table.header]
+    rule = ["---" if name in WORD_COLUMNS else "---:" for name in table.header]
     lines = [map(escape, table.header), rule, *(map(escape, row) for row in table.rows)]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+    grid = "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+    return "\n\n".join(filter(None, [f"## {escape(table.title)}", grid, escape(table.note)]))

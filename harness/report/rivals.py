@@ -13,7 +13,11 @@ def rivals(name: str, models: Mapping[str, Entry], reference: str | None) -> lis
     elif entry.kind == "ablation":
         names = entry.ablation_of
     elif entry.kind == "new":
-        names = [other for other in models if models[other].kind != "new"]
+        names = [
+            other
+            for other in models
+            if models[other].kind != "new" and not models[other].grid_point
+        ]
     else:
         names = [other for other in models if models[other].kind == "baseline"]
     return [other for other in names if other != name and other in models]

@@ -53,6 +53,11 @@ def paired(a: np.ndarray, b: np.ndarray) -> Estimate:
     return _estimate(a.mean(0) - b.mean(0), np.arange(a.shape[1]), [])
 
 
+def detectable(error: float, df: float, alpha: float, power: float = 0.8) -> float:
+    """About the least true difference that a two-sided test at `alpha` finds with that chance."""
+    return error * float(stdtrit(df, 1 - alpha / 2) + stdtrit(df, power))
+
+
 def holm(p: np.ndarray) -> np.ndarray:
     """Holm's step-down correction. A NaN is no test: it stays NaN and does not count."""
     tests = int(np.isfinite(p).sum())

@@ -13,6 +13,7 @@ from harness.sweep.manifest import Manifest
 from harness.sweep.standing import Key, RunRecord, Standing
 from harness.sweep.studies import Study
 from harness.sweep.time_budget import Clock
+from harness.training.curves import write_curve
 
 ATTEMPTS = 3
 log = logging.getLogger(__name__)
@@ -70,6 +71,7 @@ class Coordinator:
                 running.started, running.epochs, running.seconds = True, epochs, seconds
             case Validated(epoch, seconds):
                 running.epochs, running.seconds = epoch.number, seconds
+                running.curve.append(epoch)
                 weak = job.stage == "trial" and self.studies[job.key].is_weak(
                     job.number, epoch.number, epoch.objective
                 )
@@ -151,7 +153,9 @@ class Coordinator:
             best_epoch=done.best_epoch,
             valid=done.valid,
             epochs=done.epochs,
+            setup=done.setup,
         )
+        self._write_curve(running)
         self._store_run(job, run, done.files)
         outcome = f"validation {done.objective:.2%} in {done.seconds:.0f} s"
         self.say(f"{job} confirmed: {outcome}", routine=True)
@@ -174,11 +178,16 @@ class Coordinator:
         self, running: Running, state: str, value: float | None, cause: str | None = None
     ) -> None:
         job, study = running.job, self.studies[running.job.key]
+        self._write_curve(running)
         study.end(job.number, state, value, int(running.epochs), running.seconds, cause)
         self.standings[job.key].trials = study.records()
         self._write_trials()
         outcome = cause or f"validation {value:.2%} in {running.seconds:.0f} s"
         self.say(f"{job} {state}: {outcome}", routine=cause is None)
+
+    def _write_curve(self, running: Running) -> None:
+        job = running.job
+        write_curve(self.folder.curves_folder(job.key) / f"{job.stage}-{job.number}", running.curve)
 
     def _write_trials(self) -> None:
         self.folder.write_trials(trial for s in self.standings.values() for trial in s.trials)

@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from filelock import FileLock, Timeout
 
@@ -18,7 +17,7 @@ from harness.atomic import STAGING, staged, write_text
 from harness.errors import UserError
 from harness.sweep.manifest import FORMAT, Manifest
 from harness.sweep.progress import Progress
-from harness.sweep.standing import Key, RunRecord, Standing, TrialRecord
+from harness.sweep.standing import EXTERNAL, Key, RunRecord, Standing, TrialRecord, public
 
 
 class ResultsFolder:
@@ -32,7 +31,12 @@ class ResultsFolder:
         self.lock_file = path / ".lock"
 
     def runs_folder(self, key: Key) -> Path:
-        return self.path.joinpath("runs", *key)
+        if key[1].startswith(EXTERNAL):
+            return self.path / "external" / key[0] / key[1].removeprefix(EXTERNAL)
+        return self.path.joinpath("runs", *public(key))
+
+    def curves_folder(self, key: Key) -> Path:
+        return self.path.joinpath("tensorboard", *public(key))
 
     def run_folder(self, key: Key, seed: int) -> Path:
         return self.runs_folder(key) / f"seed-{seed}"
@@ -70,6 +74,8 @@ class ResultsFolder:
         for trial in self.trials():
             if (trial.task, trial.model) in standings:
                 standings[trial.task, trial.model].trials.append(trial)
+        for (task, _), standing in standings.items():
+            standing.leader = standings.get((task, standing.entry.follows or ""))
         return standings
 
     def trials(self) -> list[TrialRecord]:
@@ -116,14 +122,15 @@ class ResultsFolder:
         except FileNotFoundError:
             return None
 
-    def write_items(self, task: str, item_ids: Mapping[str, np.ndarray]) -> None:
-        """The data's own id for each item number in the weights."""
-        tables = [
-            pd.DataFrame({"domain": domain, "number": np.arange(len(ids)), "item": ids})
-            for domain, ids in item_ids.items()
-        ]
-        with staged(self.path / "runs" / task / "items.parquet") as draft:
-            pd.concat(tables).to_parquet(draft, index=False)
+    def write_table(self, task: str, name: str, table: pd.DataFrame) -> None:
+        with staged(self.path / "runs" / task / f"{name}.parquet") as draft:
+            table.to_parquet(draft, index=False)
+
+    def table(self, task: str, name: str) -> pd.DataFrame:
+        """One of `sweep.task_tables`."""
+        file = self.path / "runs" / task / f"{name}.parquet"
+        with _reading(file):
+            return pd.read_parquet(file)
 
     def set_aside(self, keys: Iterable[Key], with_trials: bool = False) -> None:
         """Move these runs out of the leaderboard's sight, keeping them."""
@@ -136,10 +143,11 @@ class ResultsFolder:
                 with staged(aside / file.name) as draft:
                     shutil.copyfile(file, draft)
         for key in keys:
-            if self.runs_folder(key).exists():
-                target = ResultsFolder(aside).runs_folder(key)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                self.runs_folder(key).rename(target)
+            for folder in [self.runs_folder(key), *[self.curves_folder(key)] * with_trials]:
+                if folder.exists():
+                    target = aside / folder.relative_to(self.path)
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    folder.rename(target)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

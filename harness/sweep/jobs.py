@@ -5,7 +5,7 @@ from typing import Literal
 
 from harness.registry.entry import Entry
 from harness.registry.space import Settings
-from harness.sweep.standing import Key, label
+from harness.sweep.standing import Key, Setup, label
 from harness.training.progress import Epoch, Scores
 
 
@@ -37,6 +37,7 @@ class Running:
     started: bool = False
     epochs: float = 0
     seconds: float = 0
+    curve: list[Epoch] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class Done:
     valid: Scores
     files: dict[str, bytes] = field(default_factory=dict)
     """A confirmed run's files. They travel through Ray, so nodes need no shared disk."""
+    setup: Setup = field(default_factory=Setup)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from harness.cluster.where import Where
 from harness.protocols.audit import Audit
 from harness.protocols.options import DataOptions
 from harness.registry.entry import Entry
+from lightning_models.log import Catalogue
 
 FORMAT = 1
 
@@ -16,6 +17,11 @@ class Task(BaseModel):
     target: str | None
     train_share: float | None
     digest: str
+    catalogue: Catalogue
+    """What the confirmed models were built for."""
+    excludes_seen: bool
+    optional_columns: list[str]
+    """Which of `time` and `rating` its histories have."""
     metrics: list[str]
     objective: str
     audit: Audit
@@ -45,6 +51,8 @@ class TimeBudget(BaseModel):
 class Manifest(BaseModel):
     format: int = FORMAT
     dataset: str
+    origin: list[str]
+    """The arguments that load it: its name or path as typed, and any `--columns`."""
     release: str | None
     notes: list[str]
     data: DataOptions
@@ -62,8 +70,11 @@ class Manifest(BaseModel):
     environments: list[Environment] = []
 
     def trial_budget(self, model: str) -> int:
+        if self.models[model].follows or self.models[model].external_runs:
+            return 0
         points = self.models[model].grid()
         return self.trials if points is None else min(self.trials, len(points))
 
     def seed_budget(self, model: str) -> int:
-        return self.seeds if self.models[model].random else 1
+        entry = self.models[model]
+        return entry.external_runs or (self.seeds if entry.random else 1)

@@ -12,6 +12,7 @@ from harness.protocols.named import make_splits
 from harness.protocols.options import DataOptions
 from harness.protocols.split import Split
 from harness.registry.entry import Entry
+from harness.registry.plugins import name_of
 from harness.sweep.environment import commit
 from harness.sweep.folder import ResultsFolder
 from harness.sweep.manifest import Manifest, Task, TimeBudget
@@ -47,9 +48,11 @@ def plan_sweep(
     out: Path | None = None,
 ) -> Plan:
     """`models` comes from `registry.resolve`, given the same `preset`."""
+    redo = tuple(map(name_of, redo))
     for name in redo:
         if name not in models:
             raise unknown("model to --redo:", name, models)
+    redo += tuple(name for name, entry in models.items() if entry.follows in redo)
     if preset and time_budget:
         raise UserError("--time-budget shortens the search, and --preset runs none. Drop one.")
     splits = make_splits(dataset, data, preset)
@@ -60,6 +63,7 @@ def plan_sweep(
         raise UserError(f"No model can run ({reasons}). Choose other --models.")
     manifest = Manifest(
         dataset=dataset.name,
+        origin=list(dataset.origin or [dataset.name]),
         release=dataset.release,
         notes=list(dataset.notes),
         data=split.options,
@@ -77,10 +81,14 @@ def plan_sweep(
 
 
 def _task(split: Split) -> Task:
+    test = split.test
     return Task(
         target=split.target,
         train_share=split.train_share,
         digest=split.digest(),
+        catalogue=(split.refit or split.development).catalogue,
+        excludes_seen=bool((test.excluded_stop > test.log.bounds[test.sequence]).any()),
+        optional_columns=[key for key in ("time", "rating") if getattr(test.log, key) is not None],
         metrics=list(split.development.metrics),
         objective=split.development.objective,
         audit=audit(split),

@@ -38,6 +38,10 @@ def merge(plan: Plan) -> tuple[Manifest, list[str]]:
             "or choose another --out."
         )
 
+    # A variant that was not asked for cannot outlive the results of the model that it follows.
+    discard += [n for n, e in stored.models.items() if e.follows in discard and n not in discard]
+    begun -= {name for name in discard if name not in asked.models}
+
     budget, before = asked.time_budget, stored.time_budget
     if budget and before and (budget.seconds, budget.trials) == (before.seconds, before.trials):
         budget = before  # The same command: its clock runs on, and its cut stands.

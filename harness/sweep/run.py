@@ -21,6 +21,7 @@ from harness.sweep.progress import Watcher
 from harness.sweep.resources import Resources
 from harness.sweep.resume import merge
 from harness.sweep.studies import delete_study, open_storage
+from harness.sweep.task_tables import task_tables
 from harness.sweep.tuner import Dispatcher
 
 JOIN_SECONDS = 900
@@ -73,8 +74,8 @@ def _adopt(plan: Plan, manifest: Manifest, discard: list[str], storage: RDBStora
     folder.write_trials(trial for trial in folder.trials() if trial.model not in discard)
     folder.write_manifest(manifest)
     for task, split in plan.splits.items():
-        domains = split.development.catalogue.domains
-        folder.write_items(task, dict(zip(domains, split.item_ids, strict=True)))
+        for name, table in task_tables(split).items():
+            folder.write_table(task, name, table)
 
 
 def _work(plan: Plan, coordinator: Coordinator, resources: Resources, watcher: Watcher) -> None:

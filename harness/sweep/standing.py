@@ -14,6 +14,16 @@ Key = tuple[str, str]
 """Task and model."""
 
 
+EXTERNAL = "external:"
+"""Begins the model name of predictions made by another tool."""
+
+
+def public(key: Key) -> Key:
+    """In files a grid point is part of the task: `all@roles=3`, not `psjnet2@roles=3`."""
+    model, at, point = key[1].partition("@")
+    return key[0] + at + point, model
+
+
 def label(key: Key) -> str:
     task, model = key
     return model if task == "all" else f"{task}/{model}"
@@ -33,6 +43,14 @@ class TrialRecord(BaseModel):
     cause: str | None = None
 
 
+class Setup(BaseModel):
+    """What a run's last digits depend on, the hardware apart."""
+
+    device: str = "cpu"
+    threads: int = 1
+    workers: int = 1
+
+
 class RunRecord(BaseModel):
     """`run.json`: one seed of a confirmed config."""
 
@@ -44,6 +62,7 @@ class RunRecord(BaseModel):
     best_epoch: dict[str, int] = {}
     valid: Scores = {}
     epochs: list[Epoch] = []
+    setup: Setup = Setup()
 
 
 @dataclass
@@ -53,6 +72,8 @@ class Standing:
     model: str
     trials: list[TrialRecord] = field(default_factory=list)
     stored_runs: dict[int, RunRecord] = field(default_factory=dict)
+    leader: "Standing | None" = None
+    """That of the model that it `follows`, unless that model's results are to be set aside."""
 
     @property
     def key(self) -> Key:
@@ -76,6 +97,8 @@ class Standing:
 
     @property
     def searched(self) -> bool:
+        if self.entry.follows:
+            return self.leader is not None and self.leader.searched
         return len(self.trials) >= self.trial_budget
 
     @property
@@ -86,6 +109,10 @@ class Standing:
     @property
     def config(self) -> Settings | None:
         """The config to confirm; None during the search, or if every trial failed."""
+        if self.entry.follows:
+            best = self.leader.config if self.leader else None
+            changes = {key: self.entry.base[key] for key in self.entry.differs}
+            return None if best is None else best | changes
         if not self.trial_budget:
             return self.entry.base
         return self.entry.base | self.best.params if self.searched and self.best else None

@@ -15,6 +15,7 @@ from harness.registry.specs import model_class
 from harness.sweep.jobs import Alive, Done, Failed, Lost, Message, Note, Validated
 from harness.sweep.order import Order
 from harness.sweep.shelf import from_shelf
+from harness.sweep.standing import Setup
 from harness.training import distributed
 from harness.training.devices import choose_device
 from harness.training.fit import fit, refit
@@ -75,7 +76,7 @@ def run_job(
     test, more_data = (None, None) if order.test is None else ray.get(order.test)
     reporter = Reporter(send)
     try:
-        model = model_class(job.entry.source)
+        model = model_class(job.entry.source, job.entry.file_code)
         result = fit(
             model,
             model.Config.model_validate(job.config),
@@ -96,7 +97,10 @@ def run_job(
             torch.save(best.weights, weights)
             cases = result.test(test).to_parquet(index=False)
             files = {"weights.pt": weights.getvalue(), "cases.parquet": cases}
-        return Done(reporter.seconds, best.objective, best.epochs, best.number, best.valid, files)
+        setup = Setup(device=result.device.type, threads=int(cpus), workers=order.workers)
+        return Done(
+            reporter.seconds, best.objective, best.epochs, best.number, best.valid, files, setup
+        )
     except Exception as error:
         return blame(error, gpus)
 

@@ -7,10 +7,8 @@ from torch import Tensor
 
 from harness.evaluation.evaluator import domain_means, evaluate
 from harness.protocols.split import Development
-from harness.training.progress import Epoch, Observer, Scores
+from harness.training.progress import PATIENCE, Epoch, Observer, Scores
 from lightning_models.base import Recommender
-
-PATIENCE = 5
 
 
 def snapshot(model: Recommender) -> dict[str, Tensor]:

@@ -2,6 +2,9 @@
 
 from pydantic import BaseModel
 
+PATIENCE = 5
+"""A fit stops when no domain has improved for this many epochs."""
+
 Scores = dict[str, dict[str, float]]
 """By domain, then metric."""
 

@@ -61,4 +61,4 @@ class _SoftmaxLoss(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, *outer: Tensor) -> tuple[Tensor | None, ...]:
-        return *(gradient * outer[0] for gradient in ctx.saved_tensors), None
+        return *(gradient.mul_(outer[0]) for gradient in ctx.saved_tensors), None

@@ -49,7 +49,7 @@ def test_train_and_audit_take_each_target_in_turn(run):
 
 def test_the_default_models_follow_the_protocol(run):
     plan = run("sweep demo-ratings --address local --dry-run").out
-    assert "10 models, 3 tasks" in plan
+    assert "11 models, 3 tasks" in plan
     assert "No row for history, ngram, psjnet1, psjnet2: the data has no order" in plan
     plan = run("sweep demo --address local --dry-run").out
     assert ("deepcdt" in plan, "psjnet2-no-j" in plan, "sconet" in plan) == (True, True, False)
@@ -61,6 +61,14 @@ def test_data_commands(run):
     found = json.loads(run("data audit tv --protocol paper --json").out)
     assert found["total"]["shared_account"] == found["total"]["cases"] == 2
     assert "This split leaks" in run("data audit tv --protocol paper").out
+
+
+def test_bench_times_models_and_steps(run):
+    line = "bench demo --models pop,fm,psjnet1 --steps 1 --sweep-trials 0"
+    found = json.loads(run(f"{line} --json").out)
+    assert [times["step_seconds"] is None for times in found["models"]] == [True, False, False]
+    (step,) = found["steps"]
+    assert (step["model"], step["gflop"] > 0.5) == ("psjnet1", True)
 
 
 def test_models_lists_names_and_settings(run):
@@ -98,7 +106,21 @@ def test_status_and_leaderboard_of_a_stopped_sweep(run):
         ("sweep hvideo", "harness data import hvideo FOLDER"),
         ("sweep demo --trials 0", "--trials"),
         ("sweep demo --trails 3", "--trails"),
-        ("sweep demo --protocol time", "accounts, paper, ratings"),
+        ("sweep demo --protocol random", "accounts, time, paper, ratings"),
+        ("sweep demo-ratings --protocol time", "no order"),
+        ("sweep demo-ratings --refit", "next-item"),
+        ("sweep demo --min-rating 4", "no ratings"),
+        ("sweep demo --seen maybe", "keep, exclude"),
+        ("sweep demo --max-history 10001", "limit"),
+        ("sweep demo --columns item=what", "Drop --columns"),
+        ("sweep demo --models sasrec --set hidden_size=9", "must divide"),
+        ("sweep demo --models pop --grid psjnet2.roles=1,2", "--grid"),
+        ("sweep demo --models psjnet2 --grid psjnet2.roles=0,1", "roles"),
+        ("sweep demo --models psjnet2 --grid psjnet2.split=false", "fixes split"),
+        ("sweep demo --models pop --ablations", "Drop --ablations"),
+        ("sweep demo --models absent.py:Model", "absent.py does not exist"),
+        ("sweep demo --models absent.py", "names no class"),
+        ("recommend .", "--history FILE or --items"),
         ("sweep demo --space absent.yaml", "absent.yaml"),
         ("sweep demo --redo nobody", "--redo"),
         ("sweep demo --time-budget 8", "such as 8h"),

@@ -34,8 +34,9 @@ def test_metrics_of_a_worked_example():
 def test_ranks_are_those_of_a_stable_sort_of_the_candidates(scores):
     items = range(len(scores))
     order = sorted((i for i in items if not np.isnan(scores[i])), key=lambda i: -scores[i])
-    ranks = rank_of(torch.tensor([scores] * len(scores)), torch.tensor(items))
-    assert ranks.tolist() == [order.index(i) + 1 if i in order else inf for i in items]
+    for ranker in rank_of, evaluator.rank_in_parallel:
+        ranks = ranker(torch.tensor([scores] * len(scores)), torch.tensor(items))
+        assert ranks.tolist() == [order.index(i) + 1 if i in order else inf for i in items]
 
 
 class Fixed(Recommender):

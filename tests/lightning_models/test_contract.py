@@ -21,6 +21,7 @@ VARIANTS = [
     *load_specs(),
     *("gru4rec loss=bpr-max", "gru4rec loss=top1-max", "history skip_last=false"),
     *("cdt source_positives=false", "sasrec mixed=true", "hgru4rec propagate=true"),
+    "psjnet2 softmax=sampled softmax_samples=32",
     "itemknn cross_domain=true itself=true",
 ]
 ORDER_FREE = [

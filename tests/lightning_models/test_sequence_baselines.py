@@ -58,6 +58,19 @@ def test_sasrec_is_torchs_own_transformer_on_each_history(mixed):
         torch.testing.assert_close(score, model.outputs[0](norm(layer(inputs)[-1])))
 
 
+def test_the_sampled_loss_estimates_the_partition_without_bias():
+    torch.manual_seed(0)
+    given = torch.randn(1, 3), torch.randn(9, 3), torch.randn(9), torch.tensor([8])
+    chances = torch.arange(1.0, 10)
+    sampled = torch.stack(
+        [chunked.sampled_softmax_loss(*given, chances, 6) for _ in range(3000)]
+    ).exp()
+    error = sampled.std() / len(sampled) ** 0.5
+    assert (
+        abs(sampled.mean() - chunked.softmax_loss(*given).exp()) < 3 * error < 0.05 * sampled.mean()
+    )
+
+
 def test_the_chunked_loss_is_cross_entropy_in_value_and_gradients(monkeypatch):
     monkeypatch.setattr(chunked, "SCORES", 1)
     monkeypatch.setattr(chunked, "MIN_ROWS", 4)

@@ -8,7 +8,7 @@ from harness.registry import resolve, specs
 FAULTS = ("none", "raise", "diverge", "die", "stall", "memory", "cuda")
 
 
-def with_scripted(space=None):
+def with_scripted(*arguments):
     scripted = {
         "tiny" if fault == "none" else fault: specs.Spec.model_validate(
             {
@@ -21,7 +21,7 @@ def with_scripted(space=None):
         )
         for fault in FAULTS
     }
-    return specs.load_specs(space) | scripted
+    return specs.load_specs(*arguments) | scripted
 
 
 if __name__ == "__main__":

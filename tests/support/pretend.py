@@ -68,7 +68,10 @@ def sweep(plan, slots=2, die_after=math.inf, answer=messages, on_round=lambda: N
                 if ticket not in coordinator.running:
                     del running[ticket]
 
-    with patch.object(run, "_work", work), patch.object(run, "connected", nullcontext):
+    with (
+        patch.multiple(run, _work=work, connected=nullcontext),
+        patch("harness.report.charts.charts", return_value=[]),  # They take seconds.
+    ):
         try:
             return run.run_sweep(plan), jobs
         except Killed:

@@ -7,8 +7,7 @@ from harness.data.datasets import load_dataset
 from harness.registry.resolve import resolve
 from harness.sweep.plan import plan_sweep
 from harness.sweep.standing import RunRecord
-
-CASES = 400
+from harness.sweep.task_tables import task_tables
 
 
 def write_results(path, skills, seeds=3, dataset=None):
@@ -19,16 +18,21 @@ def write_results(path, skills, seeds=3, dataset=None):
     )
     folder, manifest = plan.folder, plan.manifest
     folder.write_manifest(manifest)
+    for name, table in task_tables(plan.splits["all"]).items():
+        folder.write_table("all", name, table)
     rng, metrics = np.random.default_rng(0), manifest.tasks["all"].metrics
+    test, domains = plan.splits["all"].test, manifest.tasks["all"].catalogue.domains
     cases = {
-        "case": range(CASES),
-        "account": [str(case // 4) for case in range(CASES)],
-        "domain": ["V", "E"] * (CASES // 2),
+        "case": range(len(test)),
+        "account": test.account,
+        "domain": np.array(domains)[test.domain],
     }
     for name, skill in skills.items():
         for seed in range(1, manifest.seed_budget(name) + 1):
-            table = pd.DataFrame(cases | dict.fromkeys(metrics, skill + rng.normal(0, 0.03, CASES)))
-            valid = {domain: dict.fromkeys(metrics, skill / 2) for domain in "VE"}
+            table = pd.DataFrame(
+                cases | dict.fromkeys(metrics, skill + rng.normal(0, 0.03, len(test)))
+            )
+            valid = {domain: dict.fromkeys(metrics, skill / 2) for domain in domains}
             run = RunRecord(seed=seed, config=entries[name].base, seconds=1, valid=valid)
             folder.write_run(("all", name), run, {"cases.parquet": table.to_parquet()})
     return folder, manifest

@@ -12,7 +12,8 @@ from harness.evaluation.evaluator import evaluate
 from lightning_models.psjnet.model import PSJNet, PSJNetConfig
 
 SWEEP = (
-    "sweep demo --address local --models pop,history,psjnet2,tiny,raise,diverge "
+    "sweep demo --protocol accounts --address local "
+    "--models pop,history,psjnet2,tiny,raise,diverge "
     "--trials 7 --seeds 2 --max-epochs 5 --set hidden_size=8 "
     "--set psjnet2.targets=last --set psjnet2.batch_size=256"
 )
@@ -20,7 +21,7 @@ SWEEP = (
 
 def test_a_sweep_runs_to_its_leaderboard(demo_split):
     done = harness(SWEEP, status=1)
-    folder = Path("results/demo-time")
+    folder = Path("results/demo-accounts")
     check_readable(folder)
     assert done.stderr.startswith("Running on this machine")
     assert not any(word in done.stdout + done.stderr for word in ("INFO", "WARN", "GPU available"))

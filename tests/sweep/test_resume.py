@@ -66,7 +66,7 @@ def test_runs_of_an_old_best_config_never_mix_with_new_ones(rounds):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        ({"data": DataOptions(protocol="paper")}, "--protocol was accounts, now paper"),
+        ({"data": DataOptions(protocol="paper")}, "--protocol was time, now paper"),
         ({"data": DataOptions(max_history=9)}, "--max-history was 50, now 9"),
         ({"dataset": simulate(Simulation(seed=1))}, "other events"),
         ({"preset": "paper"}, "--preset was none, now paper"),

@@ -1,0 +1,50 @@
+"""`harness external`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from harness.cli import flags
+from harness.cli.console import note, results
+
+app = typer.Typer(help="Put another tool's predictions on a leaderboard.", no_args_is_help=True)
+
+Data = Annotated[str | None, Option(metavar="DATASET", help="The sweep's data, if it has moved.")]
+
+
+@app.command()
+def export(
+    folder: flags.Folder,
+    out: Annotated[Path, Argument(metavar="OUT", help="A new folder.")],
+    data: Data = None,
+) -> None:
+    """Write a sweep's training data and cases as JSON Lines, without the test answers."""
+    from harness.external.export import export as write
+    from harness.sweep.folder import ResultsFolder
+
+    write(ResultsFolder(folder).manifest(), out, data)
+    print(f'Wrote {out}. For each line of test.jsonl, write {{"case": ..., "items": [best, ...]}}')
+
+
+@app.command()
+def add(
+    folder: flags.Folder,
+    name: Annotated[str, Argument(metavar="NAME", help="The row is called external:NAME.")],
+    files: Annotated[
+        list[Path], Argument(metavar="FILE...", help="Ranked lists; a file per seed.")
+    ],
+    deterministic: Annotated[
+        bool, Option("--deterministic", help="The tool has no randomness, so one file is enough.")
+    ] = False,
+    data: Data = None,
+) -> None:
+    """Score ranked lists for the exported test cases, and add them as a row."""
+    from harness.external.predictions import add_predictions
+    from harness.report.terminal import to_terminal
+
+    board, notes = add_predictions(folder, name, files, deterministic, data)
+    for line in notes:
+        note(line)
+    results().print(to_terminal(board))

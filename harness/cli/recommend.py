@@ -1,0 +1,63 @@
+"""`harness recommend`."""
+
+import csv
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from harness.cli import flags
+from harness.cli.console import note, results
+from harness.cli.data_flags import Columns
+from harness.errors import UserError
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+def recommend(
+    folder: flags.Folder,
+    history: Annotated[
+        Path | None, Option(metavar="FILE", help="A table of events, or lists of items.")
+    ] = None,
+    items: Annotated[str | None, Option(metavar="a,b", help="One history, oldest first.")] = None,
+    model: Annotated[
+        str | None, Option("--model", metavar="MODEL", help="By default the best on validation.")
+    ] = None,
+    top: Annotated[int, Option(min=1, metavar="N", help="Items per history and domain.")] = 10,
+    domain: Annotated[str | None, Option(metavar="D", help="By default each.")] = None,
+    seed: Annotated[int, Option(min=1, metavar="N", help="Which confirmed run to use.")] = 1,
+    columns: Columns = None,
+    format: Annotated[Format, Option(case_sensitive=False)] = Format.table,
+) -> None:
+    """Top items from a sweep's confirmed model, for one history or a file of them."""
+    if (history is None) == (not items):
+        raise UserError("Give either --history FILE or --items a,b.")
+
+    from harness.data.columns import parse_columns
+    from harness.report.files import csv_text
+    from harness.report.tables import TextTable
+    from harness.report.terminal import rich_table
+    from harness.serving.histories import ONE, from_items, read_histories
+    from harness.serving.winner import Winner
+
+    if history is not None:
+        events = read_histories(history, parse_columns(columns or ()))
+    else:
+        events = from_items({ONE: [item.strip() for item in next(csv.reader([items or ""]))]})
+    winner = Winner(folder, model, seed)
+    advice = winner.recommend(events, top, domain)
+    note("\n".join([f"{winner.name}, seed {seed}", *advice.notes]))
+    table = advice.table
+    if format is Format.csv:
+        print(csv_text(table, ["account", "domain", "item"]), end="")
+    elif format is Format.json:
+        print(table.to_json(orient="records", force_ascii=False))
+    else:
+        rows = table.assign(score=table["score"].map("{:.4g}".format)).astype(str).to_numpy()
+        shown = TextTable("", list(table.columns), rows.tolist())
+        results().print(rich_table(shown, left=("account", "domain", "item")))

@@ -1,0 +1,61 @@
+"""`--grid` and `--ablations`: variants that take a model's best config and change one thing."""
+
+import re
+from collections.abc import Sequence
+
+from harness.errors import UserError, unknown
+from harness.registry.entry import Entry
+from harness.registry.resolve import checked
+from harness.registry.space import Settings, show
+from harness.registry.specs import load_specs, model_class
+
+
+def with_variants(
+    models: dict[str, Entry], grids: Sequence[str], ablations: bool
+) -> dict[str, Entry]:
+    """A grid is `MODEL.KEY=a,b,c`. An ablation that is among `models` keeps its own search."""
+    variants: list[Entry] = []
+    if ablations:
+        for name, spec in load_specs().items():
+            full = [models[other] for other in spec.ablation_of if other in models]
+            if full and name not in models:
+                rivals = {"ablation_of": spec.ablation_of, "fixed": list(spec.fixed)}
+                variants.append(_variant(name, full[-1], spec.fixed).model_copy(update=rivals))
+        if not variants and not any(entry.kind == "ablation" for entry in models.values()):
+            raise UserError("None of these models has an ablation. Drop --ablations.")
+    for grid in grids:
+        variants += _points(grid, models)
+    return models | {entry.name: entry for entry in variants}
+
+
+def _points(grid: str, models: dict[str, Entry]) -> list[Entry]:
+    target, _, listed = grid.partition("=")
+    name, _, key = target.strip().rpartition(".")
+    values = [value.strip() for value in listed.split(",")]
+    if not name or not all(re.fullmatch(r"[\w.+-]+", value) for value in values):
+        raise UserError(f"--grid {grid} is not MODEL.KEY=a,b,c, such as psjnet2.roles=1,2,3.")
+    if name.lower() not in models:
+        raise unknown("model of this sweep in --grid:", name, models)
+    entry = models[name.lower()]
+    if key in entry.fixed:
+        raise UserError(f"The name {entry.name} fixes {key}, so --grid cannot change it.")
+    points = [_variant("", entry, {key: value}) for value in values]
+    return [
+        p.model_copy(update={"name": f"{entry.name}@{key}={show(p.base[key])}"}) for p in points
+    ]
+
+
+def _variant(name: str, leader: Entry, changes: Settings) -> Entry:
+    config = model_class(leader.source, leader.file_code).Config
+    return leader.model_copy(
+        update={
+            "name": name,
+            "kind": "ablation",
+            "ablation_of": [leader.name],
+            "base": checked(config, leader.base | changes, f"Bad variant of {leader.name}"),
+            "pinned": {key: value for key, value in leader.pinned.items() if key not in changes},
+            "search": {},
+            "follows": leader.name,
+            "differs": list(changes),
+        }
+    )

@@ -1,0 +1,51 @@
+"""Which settings mattered in a model's search."""
+
+import warnings
+
+import optuna
+from optuna import distributions
+
+from harness.registry.space import Dimension
+from harness.sweep.standing import Standing
+
+MIN_TRIALS = 10
+
+
+def importance(standing: Standing) -> dict[str, float]:
+    """PED-ANOVA's shares, largest first: how much the best quarter of trials favours some values.
+
+    A pruned trial counts with the score that it had reached. Empty where there are too few.
+    """
+    search = standing.entry.search
+    trials = [
+        optuna.trial.create_trial(
+            params=trial.params,
+            distributions={key: _distribution(search[key]) for key in trial.params},
+            value=trial.value,
+        )
+        for trial in standing.trials
+        if trial.value is not None
+    ]
+    if len(search) < 2 or len(trials) < MIN_TRIALS or len({t.value for t in trials}) < 2:
+        return {}
+    storage = optuna.storages.InMemoryStorage()
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            study = optuna.create_study(storage=storage, direction="maximize")
+            study.add_trials(trials)
+            evaluator = optuna.importance.PedAnovaImportanceEvaluator(target_quantile=0.25)
+            return optuna.importance.get_param_importances(study, evaluator=evaluator)
+    finally:
+        optuna.logging.set_verbosity(verbosity)
+
+
+def _distribution(dimension: Dimension) -> distributions.BaseDistribution:
+    if dimension.choices is not None:
+        return distributions.CategoricalDistribution(dimension.choices)
+    low, high, step, log = dimension.low, dimension.high, dimension.step, dimension.log
+    assert low is not None and high is not None
+    if isinstance(low, int):
+        return distributions.IntDistribution(low, int(high), log, int(step or 1))
+    return distributions.FloatDistribution(low, high, log, step)

@@ -1,0 +1,40 @@
+"""The command that gives a row's score again."""
+
+import shlex
+
+from harness.data.columns import csv_cell
+from harness.protocols.options import DataOptions
+from harness.registry.plugins import file_of
+from harness.registry.space import show
+from harness.sweep.standing import Standing
+
+
+def command(standing: Standing) -> str | None:
+    """None for predictions from another tool. It holds every setting, whatever defaults become."""
+    entry, manifest = standing.entry, standing.manifest
+    if entry.external_runs:
+        return None
+    run, task = standing.scored_runs[0], manifest.tasks[standing.task]
+    model = entry.source if file_of(entry.source) else entry.name.partition("@")[0]
+    data, *columns = manifest.origin
+    data, setup = f"./{data}" if data.startswith("-") else data, run.setup
+    if setup.workers == 1:
+        words = ["train", model, data, "--test", "--device", setup.device, "--threads"]
+    else:  # Only a sweep trains data-parallel.
+        words = ["sweep", data, "--models", model, "--trials", "1", "--out", "results/again"]
+        words += ["--workers-per-trial", str(setup.workers)]
+        words += ["--gpus-per-trial", "0" if setup.device == "cpu" else "1", "--cpus-per-trial"]
+    words += [str(setup.threads), "--seeds", str(len(standing.runs)), *columns]
+    if entry.trained:
+        words += ["--max-epochs", str(entry.max_epochs)]
+    one_task = {"target": (task.target,), "train_share": (task.train_share,)}
+    for key, value in manifest.data.model_copy(update=one_task if task.target else {}):
+        flag = f"--{key.replace('_', '-')}"
+        if value == DataOptions.model_fields[key].default:
+            continue
+        if isinstance(value, tuple):
+            value = ",".join(csv_cell(str(part)) for part in value)
+        words.append(flag if value is True else f"{flag}={value}")
+    for key, value in run.config.items():
+        words += ["--set", f"{key}={show(value)}"] * (key not in entry.fixed)
+    return shlex.join(["harness", *words])

@@ -1,0 +1,24 @@
+"""Which tables a report has, by the names that `--show` knows them by."""
+
+from collections.abc import Callable, Iterator
+
+from harness.report.leaderboard import Leaderboard
+from harness.report.pairs import pairs
+from harness.report.published import published
+from harness.report.slices import slices
+from harness.report.tables import TextTable, curves, details, summaries
+from harness.report.variants import ablations, grids
+
+SECTIONS: dict[str, Callable[[Leaderboard], Iterator[TextTable]]] = {
+    "scores": summaries,
+    "published": published,
+    "curve": curves,
+    "ablations": ablations,
+    "grid": grids,
+    "metrics": details,
+    "slices": slices,
+    "pairs": pairs,
+}
+BRIEF = ("scores", "published", "curve", "ablations", "grid")
+COMMANDS = "commands"
+"""Not a table: each row's config, and the command that reproduces it."""

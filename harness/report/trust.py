@@ -1,0 +1,70 @@
+"""What a sweep could not have seen, and winners that a longer or wider search might beat."""
+
+import math
+from collections.abc import Iterator
+
+from harness.registry.space import Dimension, Value, show
+from harness.report import statistics
+from harness.report.leaderboard import ALPHA, Leaderboard
+from harness.report.rivals import doubt
+from harness.report.tables import heading, label
+from harness.sweep.standing import Standing
+from harness.training.progress import PATIENCE
+
+EDGE = 0.05
+"""The share of a continuous range, at each end, that counts as its edge."""
+
+
+def detectable(board: Leaderboard) -> Iterator[str]:
+    """Per domain, for the best model that has a rival."""
+    for panel in board.panels:
+        rows = [metrics[panel.metric] for metrics in board.rows(panel).values()]
+        rows = [row for row in rows if row["family"] == "models" and not math.isnan(row["p_holm"])]
+        if not rows:
+            continue
+        names = rows[0]["model"], rows[0]["reference"]
+        if not any(doubt(board.standing(panel.task, name)) for name in names):
+            least = statistics.detectable(rows[0]["error"], rows[0]["df"], ALPHA / len(rows))
+            yield (
+                f"{heading(board, panel)}: this sweep had an 80% chance to detect a difference of "
+                f"{100 * least:.2f} {label(panel.metric)} points between {' and '.join(names)}. "
+                "Smaller ones may be missed."
+            )
+
+
+def limits_met(board: Leaderboard) -> Iterator[str]:
+    scored = [standing for standing in board.standings if standing.scored_runs]
+    if edges := [f"{s.label} {' '.join(found)}" for s in scored if (found := _edges(s))]:
+        yield f"At the edge of a search range, so a wider one may do better: {'; '.join(edges)}."
+    if stopped := [standing.label for standing in scored if _ran_out_of_epochs(standing)]:
+        yield f"Ran into the epoch limit, so more epochs may do better: {', '.join(stopped)}."
+
+
+def _edges(standing: Standing) -> list[str]:
+    params = standing.best.params if standing.best and standing.trial_budget > 1 else {}
+    return [
+        f"{key}={value:.3g}" if isinstance(value, float) else f"{key}={show(value)}"
+        for key, value in params.items()
+        if _at_edge(standing.entry.search[key], value)
+    ]
+
+
+def _at_edge(dimension: Dimension, value: Value) -> bool:
+    """Zero, or a count of one, is no edge: nothing lies beyond it."""
+    ends = dimension.choices or (dimension.low, dimension.high)
+    numbers = [end for end in ends if isinstance(end, int | float) and not isinstance(end, bool)]
+    if len(numbers) < (3 if dimension.choices else 2) or isinstance(value, str):
+        return False
+    low, high, scale = min(numbers), max(numbers), math.log if dimension.log else float
+    place = (scale(value) - scale(low)) / (scale(high) - scale(low))
+    margin = 0 if dimension.choices or dimension.step else EDGE
+    open_below = low != 0 and not (low == 1 and isinstance(low, int))
+    return place >= 1 - margin or (place <= margin and open_below)
+
+
+def _ran_out_of_epochs(standing: Standing) -> bool:
+    limit = standing.entry.max_epochs
+    return standing.entry.trained and any(
+        max(run.best_epoch.values(), default=-PATIENCE) + PATIENCE > limit
+        for run in standing.scored_runs
+    )

@@ -1,0 +1,228 @@
+"""A sweep's confirmed model, loaded from the results folder alone."""
+
+import pickle
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import pandas as pd
+import torch
+
+from harness.errors import UserError, unknown
+from harness.evaluation.evaluator import batches
+from harness.registry import plugins
+from harness.registry.fingerprint import code_hash
+from harness.registry.specs import load_specs, model_class
+from harness.sweep.folder import ResultsFolder
+from harness.sweep.standing import Standing
+from lightning_models.base import Recommender
+from lightning_models.histories import Histories
+from lightning_models.log import Log, spans
+
+
+@dataclass(frozen=True)
+class Advice:
+    table: pd.DataFrame
+    """`account, domain, rank, item, score`"""
+    unknown: pd.DataFrame
+    """`account, item`: events that were left out, as the sweep's data has no such item."""
+    notes: list[str]
+
+
+class Winner:
+    def __init__(self, path: Path, model: str | None = None, seed: int = 1) -> None:
+        """By default the model that was best on validation, so test scores choose nothing."""
+        self.folder, self.seed = ResultsFolder(path), seed
+        manifest = self.folder.manifest()
+        # Of several training shares, the largest comes last.
+        tasks = {task.target: name for name, task in manifest.tasks.items()}.values()
+        by_model: dict[str, list[Standing]] = {}
+        for standing in self.folder.standings(manifest).values():
+            if standing.task in tasks and standing.scored_runs:
+                by_model.setdefault(standing.model, []).append(standing)
+        by_model = {name: each for name, each in by_model.items() if len(each) == len(tasks)}
+        if not by_model:
+            raise UserError(f"{path} has no confirmed model yet. Finish its sweep.")
+        self.name = (
+            plugins.name_of(model)
+            if model
+            else max(by_model, key=lambda n: _validation(by_model[n]))
+        )
+        if self.name not in by_model:
+            raise unknown("confirmed model", self.name, by_model)
+        self.standings = by_model[self.name]
+        self.kind = _class_of(self.standings[0], model)
+        self.domains = self.standings[0].manifest.tasks[self.standings[0].task].catalogue.domains
+        self.items = self.folder.table(self.standings[0].task, "items")
+        self.models = {key: loaded for s in self.standings for key, loaded in self._load(s).items()}
+
+    def recommend(self, events: pd.DataFrame, top: int = 10, domain: str | None = None) -> Advice:
+        """`events` is from `serving.histories`. Ties and exclusions are the evaluator's."""
+        asked = [
+            name for name in self.models if domain is None or name.casefold() == domain.casefold()
+        ]
+        if not asked:
+            raise unknown("domain to recommend in:", str(domain), self.models)
+        row, notes = self._look_up(events), self._notes(events)
+        sequence, accounts = pd.factorize(events["account"].astype(str))
+        known = row >= 0
+        if len(events) and not known.any():
+            raise UserError(
+                f"The sweep's data has none of these items, such as {events['item'].iloc[0]!r}. "
+                f"Its ids look like {self.items['item'].iloc[0]!r}."
+            )
+        tables = []
+        for name in asked:
+            standing, model = self.models[name]
+            log = self._log(standing, events[known], row[known], sequence[known], accounts)
+            tables += self._rank(standing, model, log, accounts, name, top)
+        table = pd.concat(tables).sort_values("sequence", kind="stable").drop(columns="sequence")
+        strange = events.loc[~known, ["account", "item"]].astype(str).reset_index(drop=True)
+        if len(strange):
+            names = list(dict.fromkeys(strange["item"]))
+            more = f" and {len(names) - 10:,} more" if len(names) > 10 else ""
+            notes.append(
+                f"Unknown items, left out of the histories ({len(strange):,} of {len(events):,} "
+                f"events): {', '.join(names[:10])}{more}."
+            )
+        return Advice(table.reset_index(drop=True), strange, notes)
+
+    def _load(self, standing: Standing) -> dict[str, tuple[Standing, Recommender]]:
+        runs = {run.seed: run for run in standing.scored_runs}
+        if self.seed not in runs:
+            raise unknown(f"seed of {self.name}:", str(self.seed), map(str, runs))
+        file = self.folder.run_folder(standing.key, self.seed) / "weights.pt"
+        try:
+            weights = torch.load(file, map_location="cpu", weights_only=True)
+        except (pickle.UnpicklingError, RuntimeError, EOFError):
+            raise UserError(f"{file} is damaged. Restore it, or sweep with --redo.") from None
+        models = {}
+        for domain, state in weights.items():
+            config = self.kind.Config.model_validate(runs[self.seed].config)
+            model = self.kind(config, standing.manifest.tasks[standing.task].catalogue)
+            try:
+                model.restore(state)
+            except RuntimeError:
+                raise UserError(
+                    f"{file} does not fit today's {self.name}. Sweep with --redo."
+                ) from None
+            models[domain] = standing, model.eval()
+        return {domain: models[domain] for domain in self.domains if domain in models}
+
+    def _look_up(self, events: pd.DataFrame) -> np.ndarray:
+        """Each event's row of `items`, or -1."""
+        items, item = self.items, events["item"].astype(str)
+        if "domain" in events:
+            index = pd.MultiIndex.from_arrays([items["domain"].str.casefold(), items["item"]])
+            given = pd.MultiIndex.from_arrays([events["domain"].astype(str).str.casefold(), item])
+            return index.get_indexer(given)
+        several = items["item"].duplicated(keep=False).to_numpy()
+        if len(twice := item[item.isin(items["item"][several])]):
+            raise UserError(
+                f"{twice.iloc[0]!r} is an item in several domains. "
+                "Give the history as a table with a domain column."
+            )
+        place = pd.Index(items["item"][~several]).get_indexer(pd.Index(item))
+        return np.append(np.flatnonzero(~several), -1)[place]
+
+    def _notes(self, events: pd.DataFrame) -> list[str]:
+        standing = self.standings[0]
+        if "time of day" in standing.entry.needs and "time" not in events:
+            raise UserError(
+                f"{self.name} needs times. Give the history as a table with a time column."
+            )
+        had = standing.manifest.tasks[standing.task].optional_columns
+        notes = [
+            f"The sweep's histories had a {name} for each event and these do not, so a model that "
+            "reads it ranks differently."
+            for name in had
+            if name not in events
+        ]
+        if code_hash(self.kind) != standing.entry.code:
+            notes.append(f"The code of {self.name} has changed since the sweep.")
+        return notes
+
+    def _log(
+        self,
+        standing: Standing,
+        events: pd.DataFrame,
+        row: np.ndarray,
+        sequence: np.ndarray,
+        accounts: pd.Index,
+    ) -> Log:
+        task, order = standing.manifest.tasks[standing.task], sequence.argsort(kind="stable")
+        number = np.full(len(accounts), -1)
+        if task.catalogue.known_accounts:
+            number = pd.Index(self.folder.table(standing.task, "accounts")["account"]).get_indexer(
+                accounts
+            )
+        items, kinds = self.items.iloc[row[order]], {"time": np.float64, "rating": np.float32}
+        optional = {
+            n: events[n].to_numpy(kinds[n])[order] for n in task.optional_columns if n in events
+        }
+        return Log(
+            bounds=np.searchsorted(sequence[order], np.arange(len(accounts) + 1)),
+            account=number.astype(np.int64),
+            item=items["number"].to_numpy(np.int64),
+            domain=pd.Index(self.domains).get_indexer(pd.Index(items["domain"])).astype(np.int64),
+            known=np.zeros(len(row), np.int64),
+            **optional,
+        )
+
+    @torch.no_grad()
+    def _rank(
+        self,
+        standing: Standing,
+        model: Recommender,
+        log: Log,
+        accounts: pd.Index,
+        name: str,
+        top: int,
+    ) -> list[pd.DataFrame]:
+        task, domain = standing.manifest.tasks[standing.task], self.domains.index(name)
+        ids = self.items["item"][self.items["domain"] == name].to_numpy()
+        first, cut = log.bounds[:-1], log.bounds[1:]
+        start = np.maximum(first, cut - (task.catalogue.max_history or len(log)))
+        tables = []
+        for batch in batches(cut - start, len(ids)):
+            scores = model.score(Histories.gather(log, batch, start[batch], cut[batch]), domain)
+            negated = -scores.double().numpy()
+            if task.excludes_seen:
+                owner, offset = spans(first[batch], cut[batch])
+                own = log.domain[offset] == domain
+                negated[owner[own], log.item[offset[own]]] = np.nan  # NaN sorts last.
+            best = negated.argsort(1, kind="stable")[:, :top]
+            columns = {
+                "sequence": batch.repeat(best.shape[1]),
+                "account": accounts[batch].repeat(best.shape[1]),
+                "domain": name,
+                "rank": np.tile(np.arange(1, best.shape[1] + 1), len(batch)),
+                "item": ids[best.ravel()],
+                "score": -np.take_along_axis(negated, best, 1).ravel(),
+            }
+            tables.append(pd.DataFrame(columns).dropna())
+        return tables
+
+
+def _validation(standings: list[Standing]) -> float:
+    """Grid points are for analysis, so they win only if asked for."""
+    if standings[0].entry.grid_point:
+        return -1
+    return fmean(
+        scores[standing.manifest.tasks[standing.task].objective]
+        for standing in standings
+        for run in standing.scored_runs
+        for scores in run.valid.values()
+    )
+
+
+def _class_of(standing: Standing, given: str | None) -> type[Recommender]:
+    """From the registry or the file that the user names. A results folder's code is never run."""
+    name, source = standing.model.partition("@")[0], standing.entry.source
+    if plugins.file_of(source) and not (given and plugins.file_of(given)):
+        raise UserError(f"{name} is a model in a file. Name that file: --model {source}")
+    specs = load_specs(None, [given] if given and plugins.file_of(given) else [])
+    if name not in specs:
+        raise UserError(f"{name} is not installed here. Install the package that has {source}.")
+    return model_class(specs[name].source)
