@@ -1,5 +1,6 @@
 """The `harness` command."""
 
+import io
 import sys
 
 import typer
@@ -37,6 +38,8 @@ app.add_typer(external.app, name="external")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         status = app(prog_name="harness", standalone_mode=False)
     except UserError as error:

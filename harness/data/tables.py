@@ -59,12 +59,11 @@ def read_tables(
     events = pd.concat(frames, ignore_index=True)
     del frames, frame
     events = events.astype({column: "category" for column in (*IDS, "split") if column in events})
-    _check_domains(events["domain"].cat.categories)
+    events["domain"], notes = _domains(events["domain"])
 
     # Without times, one file's rows are a log. Ratings, or rows from several files, are not.
     clocked = "time" in events or "order" in events
     ordered = clocked or ("rating" not in events and len(sources) == 1)
-    notes = []
     if ordered and not clocked:
         notes.append("The table has no times, so its rows are taken to be in the order of events.")
     if "rating" in events and (zeros := int((events["rating"] == 0).sum())):
@@ -97,12 +96,16 @@ def _events(table: TableFile, named_domain: bool) -> tuple[pd.DataFrame, str]:
     return events, table.mapping([*events, *["day"] * values.needs_day(table)])
 
 
-def _check_domains(domains: pd.Index) -> None:
+def _domains(domain: pd.Series) -> tuple[pd.Series, list[str]]:
+    """Names that differ only in case are one domain, in its most frequent spelling."""
+    domains: dict[str, str] = {}
+    for name in domain.value_counts().index:
+        domains.setdefault(name.casefold(), name)
     if len(domains) > MAX_DOMAINS:
         raise UserError(
             f"The data has {len(domains):,} domains, and the limit is {MAX_DOMAINS}. If its "
             "category column is not the domain, pass --columns domain= to leave it out."
         )
-    if len(alike := domains[domains.str.casefold().duplicated(keep=False)]):
-        pair = sorted(alike, key=str.casefold)[:2]
-        raise UserError(f"The domains {pair[0]!r} and {pair[1]!r} differ only in case. Use one.")
+    spelling = {name: domains[name.casefold()] for name in domain.cat.categories}
+    notes = [f"The domain {name} is taken as {to}." for name, to in spelling.items() if name != to]
+    return (domain.astype(str).map(spelling).astype("category") if notes else domain), notes

@@ -63,7 +63,7 @@ def times(table: TableFile) -> pd.Series:
         rounded = cells.str.fullmatch(r"\d[.,]\d{1,5}[eE]\+?\d+")
         if rounded.any() and not cells.str.contains(r"[.,]\d{6,}[eE]").any():
             table.refuse(rounded, "time", "has been rounded, as spreadsheets do to long numbers")
-    if "date" in table.label("time").lower() and numbers.between(20_000, 80_000).all():
+    if numbers.between(20_000, 80_000).all():  # As seconds, all would be on 1 January 1970.
         return (numbers - SPREADSHEET_DAY_OF_1970) * 86400
     for scale, form in (1, "%Y%m%d"), (1e6, "%Y%m%d%H%M%S"):
         if numbers.between(1900e4 * scale, 2100e4 * scale).all():

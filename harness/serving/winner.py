@@ -10,21 +10,20 @@ import pandas as pd
 import torch
 
 from harness.errors import UserError, unknown
-from harness.evaluation.evaluator import batches
 from harness.registry import plugins
 from harness.registry.fingerprint import code_hash
 from harness.registry.specs import load_specs, model_class
+from harness.serving.ranking import as_log, top_items
 from harness.sweep.folder import ResultsFolder
 from harness.sweep.standing import Standing
 from lightning_models.base import Recommender
-from lightning_models.histories import Histories
-from lightning_models.log import Log, spans
+
+COLUMNS = ("account", "domain", "rank", "item", "score")
 
 
 @dataclass(frozen=True)
 class Advice:
     table: pd.DataFrame
-    """`account, domain, rank, item, score`"""
     unknown: pd.DataFrame
     """`account, item`: events that were left out, as the sweep's data has no such item."""
     notes: list[str]
@@ -72,12 +71,14 @@ class Winner:
                 f"The sweep's data has none of these items, such as {events['item'].iloc[0]!r}. "
                 f"Its ids look like {self.items['item'].iloc[0]!r}."
             )
-        tables = []
-        for name in asked:
-            standing, model = self.models[name]
-            log = self._log(standing, events[known], row[known], sequence[known], accounts)
-            tables += self._rank(standing, model, log, accounts, name, top)
-        table = pd.concat(tables).sort_values("sequence", kind="stable").drop(columns="sequence")
+        found = self.items.iloc[row[known]]
+        numbered = events[known].assign(
+            sequence=sequence[known],
+            number=found["number"].to_numpy(),
+            domain=pd.Index(self.domains).get_indexer(pd.Index(found["domain"])),
+        )
+        table = pd.concat(self._rank(name, numbered, accounts, top) for name in asked)
+        table = table.sort_values("sequence", kind="stable")[list(COLUMNS)]
         strange = events.loc[~known, ["account", "item"]].astype(str).reset_index(drop=True)
         if len(strange):
             names = list(dict.fromkeys(strange["item"]))
@@ -87,6 +88,20 @@ class Winner:
                 f"events): {', '.join(names[:10])}{more}."
             )
         return Advice(table.reset_index(drop=True), strange, notes)
+
+    def _rank(
+        self, domain: str, events: pd.DataFrame, accounts: pd.Index, top: int
+    ) -> pd.DataFrame:
+        standing, model = self.models[domain]
+        task, number = standing.manifest.tasks[standing.task], np.full(len(accounts), -1)
+        if task.catalogue.known_accounts:
+            trained = self.folder.table(standing.task, "accounts")["account"]
+            number = pd.Index(trained).get_indexer(accounts)
+        log, index = as_log(events, number, task), self.domains.index(domain)
+        table = pd.concat(top_items(model, log, task, index, top))
+        ids = self.items["item"][self.items["domain"] == domain].to_numpy()
+        account = accounts.take(table["sequence"].to_numpy())
+        return table.assign(account=account, domain=domain, item=ids[table["number"]])
 
     def _load(self, standing: Standing) -> dict[str, tuple[Standing, Recommender]]:
         runs = {run.seed: run for run in standing.scored_runs}
@@ -142,67 +157,6 @@ class Winner:
         if code_hash(self.kind) != standing.entry.code:
             notes.append(f"The code of {self.name} has changed since the sweep.")
         return notes
-
-    def _log(
-        self,
-        standing: Standing,
-        events: pd.DataFrame,
-        row: np.ndarray,
-        sequence: np.ndarray,
-        accounts: pd.Index,
-    ) -> Log:
-        task, order = standing.manifest.tasks[standing.task], sequence.argsort(kind="stable")
-        number = np.full(len(accounts), -1)
-        if task.catalogue.known_accounts:
-            number = pd.Index(self.folder.table(standing.task, "accounts")["account"]).get_indexer(
-                accounts
-            )
-        items, kinds = self.items.iloc[row[order]], {"time": np.float64, "rating": np.float32}
-        optional = {
-            n: events[n].to_numpy(kinds[n])[order] for n in task.optional_columns if n in events
-        }
-        return Log(
-            bounds=np.searchsorted(sequence[order], np.arange(len(accounts) + 1)),
-            account=number.astype(np.int64),
-            item=items["number"].to_numpy(np.int64),
-            domain=pd.Index(self.domains).get_indexer(pd.Index(items["domain"])).astype(np.int64),
-            known=np.zeros(len(row), np.int64),
-            **optional,
-        )
-
-    @torch.no_grad()
-    def _rank(
-        self,
-        standing: Standing,
-        model: Recommender,
-        log: Log,
-        accounts: pd.Index,
-        name: str,
-        top: int,
-    ) -> list[pd.DataFrame]:
-        task, domain = standing.manifest.tasks[standing.task], self.domains.index(name)
-        ids = self.items["item"][self.items["domain"] == name].to_numpy()
-        first, cut = log.bounds[:-1], log.bounds[1:]
-        start = np.maximum(first, cut - (task.catalogue.max_history or len(log)))
-        tables = []
-        for batch in batches(cut - start, len(ids)):
-            scores = model.score(Histories.gather(log, batch, start[batch], cut[batch]), domain)
-            negated = -scores.double().numpy()
-            if task.excludes_seen:
-                owner, offset = spans(first[batch], cut[batch])
-                own = log.domain[offset] == domain
-                negated[owner[own], log.item[offset[own]]] = np.nan  # NaN sorts last.
-            best = negated.argsort(1, kind="stable")[:, :top]
-            columns = {
-                "sequence": batch.repeat(best.shape[1]),
-                "account": accounts[batch].repeat(best.shape[1]),
-                "domain": name,
-                "rank": np.tile(np.arange(1, best.shape[1] + 1), len(batch)),
-                "item": ids[best.ravel()],
-                "score": -np.take_along_axis(negated, best, 1).ravel(),
-            }
-            tables.append(pd.DataFrame(columns).dropna())
-        return tables
 
 
 def _validation(standings: list[Standing]) -> float:

@@ -16,7 +16,7 @@ from harness.sweep.folder import ResultsFolder
 pytestmark = pytest.mark.slow
 
 HEAD = "127.0.0.1:6379"
-SWEEP = "sweep demo --out out --max-epochs 2 --seeds 1"
+SWEEP = "sweep demo --protocol accounts --out out --max-epochs 2 --seeds 1"
 # Ray's wheel lacks the defaults of its own fake provider, which its second autoscaler reads.
 FAKE_PROVIDER_DEFAULTS = """
 import pathlib, sys

@@ -1,6 +1,7 @@
 """`cluster-lab.yaml`, launched for real: a head and two workers that share no files."""
 
 import os
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -16,7 +17,10 @@ from harness.sweep.folder import ResultsFolder
 pytestmark = pytest.mark.slow
 
 NODES = ["127.0.0.2", "127.0.0.3", "127.0.0.4"]
-SWEEP = "sweep demo --models pop,gru4rec,psjnet1 --seeds 2 --max-epochs 2 --set hidden_size=16"
+SWEEP = (
+    "sweep demo --protocol accounts --models pop,gru4rec,../mine.py:MyModel "
+    "--seeds 2 --max-epochs 2 --set hidden_size=16"
+)
 
 
 def ray(*words):
@@ -50,7 +54,9 @@ def lab(isolated, tmp_path, monkeypatch):
 
 
 def test_ray_up_then_harness_sweep(lab):
-    folder = ResultsFolder(Path("results/demo-time"))
+    folder = ResultsFolder(Path("results/demo-accounts"))
+    for kind in "py", "yaml":  # Outside the project, so that only the sweep can bring it along.
+        shutil.copy(Path(__file__).parents[2] / f"examples/my_model.{kind}", f"../mine.{kind}")
     assert harness(f"{SWEEP} --dry-run").stdout.startswith("Would run on this machine")
     ray("up", "-y", "cluster.yaml")
 
@@ -71,10 +77,12 @@ def test_ray_up_then_harness_sweep(lab):
     done = harness(f"{SWEEP} --trials 4")
     assert "Started job" not in done.stderr
     assert "Ray has 2 CPU and 0 GPU on 3 nodes" in done.stderr
-    assert "psjnet1" in done.stdout
+    assert "mymodel" in done.stdout
     assert folder.trials_file.read_bytes() == (on_head / "trials.csv").read_bytes()
     assert len(trials(folder.path)) == 9
     assert len(list(folder.path.glob("runs/all/*/seed-*/weights.pt"))) == 5
+    assert len(list(folder.path.glob("tensorboard/all/mymodel/*/events*"))) == 6
+    assert list(folder.path.glob("charts/*.pdf"))
     assert trials(folder.path).set_index("model").loc["pop", "value"] < 0.06  # Unedited: 0.09.
     check_readable(folder.path)
 
@@ -86,7 +94,7 @@ def test_ray_up_then_harness_sweep(lab):
     wait_for(lambda: not ResultsFolder(on_head).in_use(), 30)
 
     # One network trained across both workers.
-    flags = "--models gru4rec --trials 1 --seeds 1 --max-epochs 1 --workers-per-trial 2"
+    flags = "--models gru4rec --trials 1 --seeds 1 --max-epochs 1 --workers-per-trial 2 --refit"
     assert "gru4rec" in harness(f"sweep demo {flags} --out parallel").stdout
 
     ray("down", "-y", "cluster.yaml")

@@ -60,6 +60,14 @@ def test_any_ids_read_back_as_written(ids):
     assert list(read(table.to_csv(index=False)).events["item"]) == ids
 
 
+def test_domains_that_differ_only_in_case_are_one():
+    dataset = read(CLEAN + "8,1,FILMS,4\n")
+    assert (dataset.domains, dataset.notes) == (
+        ("books", "films"),
+        ("The domain FILMS is taken as films.",),
+    )
+
+
 def test_amazons_files_one_per_domain():
     Path("ratings_Books.csv").write_text("A1B2C3D4E5F6G7,0001234567,5.0,1400000000\n")
     Path("of-2018.csv").write_text("B000012345,A1B2C3D4E5F6G7,2.0,1300000000\n")
@@ -105,7 +113,6 @@ def test_times_order_events_and_equal_times_do_not_precede_each_other(times):
         (CLEAN + "8,1,books,good\n8,2,books,nan\n", "line 5: the rating 'good' .* 1 more"),
         (CLEAN + "8,1,books\n", "line 5: the rating is empty"),
         ("Title\n" + CLEAN + "8,1,books,4,5\n", "line 6: it has 5 fields, not 4"),
-        (CLEAN + "8,1,Books,4\n", "differ only in case"),
         ("user,item,time\nu,1,01/02/2024\n", "day or the month first"),
         ("user,item,time\nu,1,2024-02-01\nu,2,soon\n", "line 3: the time 'soon'"),
         ("user,item,time\nu,1,1.70666E+12\n", "rounded"),

@@ -3,12 +3,18 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import torch
 from support.processes import check_readable, harness, trials
 
+from harness import api
+from harness.data.datasets import load_dataset
 from harness.evaluation.evaluator import evaluate
+from harness.protocols.named import make_split
+from harness.protocols.options import DataOptions
+from harness.sweep.folder import ResultsFolder
 from lightning_models.psjnet.model import PSJNet, PSJNetConfig
 
 SWEEP = (
@@ -54,7 +60,7 @@ def test_a_sweep_runs_to_its_leaderboard(demo_split):
     assert "Ray has" not in repeated.stderr
 
 
-def test_a_ratings_sweep_has_a_search_per_task_and_a_curve():
+def test_a_ratings_sweep_has_a_search_per_task_a_curve_and_a_usable_winner():
     flags = "--models pop,cdt,ngram --target books,music --train-share 0.1,0.5 --max-epochs 2"
     done = harness(f"sweep demo-ratings --address local --trials 2 --seeds 1 --out out {flags}")
     tasks = ["books@0.1", "books", "music@0.1", "music"]
@@ -66,3 +72,22 @@ def test_a_ratings_sweep_has_a_search_per_task_and_a_curve():
     table = pd.read_csv("out/leaderboard.csv")
     assert set(table["metric"]) == {"recall@10", "ndcg@10"}
     assert list(table.groupby("domain")["n_cases"].nunique()) == [1, 1]
+
+    harness("external export out cases")
+    cases = list(map(json.loads, Path("cases/books/test.jsonl").read_text().splitlines()))
+    columns = ["item", "domain", "rating"]
+    events = [
+        pd.DataFrame(case["history"]).set_axis(columns, axis=1).assign(account=case["account"])
+        for case in cases
+    ]
+    advice = api.recommend("out", pd.concat(events), "cdt", top=40, domain="books")
+    lists, scored = advice.groupby("account")["item"].apply(list), ResultsFolder(Path("out"))
+    split = make_split(load_dataset("demo-ratings"), DataOptions(target=("books",)))
+    test, expected = split.test, scored.cases(("books", "cdt"), 1)["recall@10"]
+    for number, case in enumerate(cases):
+        if case["history"]["items"]:
+            top = [item for item in lists[case["account"]] if item not in case["excluded"]][:10]
+            answers = test.log.item[test.answer_start[number] : test.answer_stop[number]]
+            assert np.isin(split.item_ids[0][answers], top).mean() == pytest.approx(
+                expected[number]
+            )
