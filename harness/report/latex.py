@@ -90,7 +90,7 @@ def _table(board: Leaderboard, panels: list[Panel], metrics: list[str], names: l
     return "\n".join(
         [
             r"\begin{table*}[t]",
-            r"\centering\footnotesize\setlength{\tabcolsep}{3.5pt}",
+            r"\centering\footnotesize\setlength{\tabcolsep}{4pt}\setlength{\belowcaptionskip}{5pt}",
             rf"\caption{{{caption.strip()}}}",
             rf"\begin{{tabular}}{{l{'r' * len(columns)}}}",
             *(r"\toprule", *lines, r"\bottomrule", r"\end{tabular}", "\\end{table*}\n"),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import nctdtrinc, stdtr, stdtrit
 
 
 class Term(NamedTuple):
@@ -54,8 +54,8 @@ def paired(a: np.ndarray, b: np.ndarray) -> Estimate:
 
 
 def detectable(error: float, df: float, alpha: float, power: float = 0.8) -> float:
-    """About the least true difference that a two-sided test at `alpha` finds with that chance."""
-    return error * float(stdtrit(df, 1 - alpha / 2) + stdtrit(df, power))
+    """The least true difference that a two-sided test at `alpha` finds with that chance."""
+    return error * float(nctdtrinc(df, 1 - power, stdtrit(df, 1 - alpha / 2)))
 
 
 def holm(p: np.ndarray) -> np.ndarray:
