@@ -9,6 +9,7 @@ from torch.utils.data import DataLoader, Dataset
 from lightning_models.base import TrainedConfig, TrainedRecommender
 from lightning_models.histories import Histories
 from lightning_models.layers.counts import ItemCounts
+from lightning_models.layers.item_scores import item_scores
 from lightning_models.layers.softmax_loss import sampled_softmax_loss, softmax_loss
 from lightning_models.log import Catalogue, Log
 from lightning_models.windows import Batch, Windows
@@ -85,7 +86,8 @@ class SequenceRecommender(TrainedRecommender[S]):
 
     def score(self, histories: Histories, domain: int) -> Tensor:
         summary = self.represent(histories, {domain: histories.length[:, None]})[domain]
-        return self.outputs[domain](summary[:, 0])
+        output = cast(nn.Linear, self.outputs[domain])
+        return item_scores(summary[:, 0], output.weight, output.bias)
 
     def initialise(self) -> None:
         """Xavier for every matrix, zero for every bias."""

@@ -5,6 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from lightning_models.layers.item_scores import item_scores
+
 SCORES = 1 << 21
 MIN_ROWS = 128
 """A chunk holds `SCORES` scores on a CPU and 64 times that on a GPU, but at least these rows."""
@@ -47,7 +49,7 @@ class _SoftmaxLoss(torch.autograd.Function):
         scratch = summary.new_empty(min(rows, len(summary)), len(weight))
         for at in range(0, max(len(summary), 1), rows):
             part, answer = summary[at : at + rows], target[at : at + rows, None]
-            scores = torch.addmm(bias, part, weight.T, out=scratch[: len(part)])
+            scores = item_scores(part, weight, bias, scratch[: len(part)])
             own = scores.sub_(scores.amax(1, keepdim=True)).gather(1, answer)
             # Far below the top, exp gives subnormal numbers, which are slow and add nothing.
             mass = scores.clamp_min_(-50).exp_().sum(1, keepdim=True)
