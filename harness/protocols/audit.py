@@ -47,7 +47,9 @@ class Audit(BaseModel):
         shares = [f"{f.unseen_target / f.cases:.1%} in {name}" for name, f in self.domains.items()]
         return (
             f"{self.total.unseen_target / self.total.cases:.1%} of test targets are unseen in "
-            f"training ({', '.join(shares)}). They count, though no model has learnt them."
+            f"training ({', '.join(shares)})."
+            + " They count, though no model has learnt them."
+            * bool(self.total.unseen_target)
         )
 
     @property

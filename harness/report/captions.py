@@ -35,8 +35,13 @@ def warnings(board: Leaderboard) -> list[str]:
             "their training data and tuning budget are unchecked."
         )
     for standing in board.failed:
+        if not standing.failures:
+            lines.append(
+                f"{standing.label} has no result, since {standing.entry.follows} has none."
+            )
+            continue
         what = "seed" if standing.runs else "trial"
-        cause = list((standing.failures or (standing.leader or standing).failures).values())[-1]
+        cause = list(standing.failures.values())[-1]
         lines.append(f"{standing.label} has no result: every {what} failed. {cause}")
     return lines
 

@@ -63,14 +63,16 @@ def gru_scan(gru: nn.GRU, inputs: Tensor, sizes: list[int]) -> Tensor:
 
 
 class _GRUScan(torch.autograd.Function):
-    """r, z = sigmoid(gates + U h);  n = tanh(new + r (U_n h + b));  h' = z h + (1 - z) n"""
+    """r, z = sigmoid(gates + U h);  n = tanh(new + r (U_n h + b));  h' = z h + (1 - z) n
+
+    `gates` and `new` are overwritten.
+    """
 
     @staticmethod
     def forward(
         ctx: Any, gates: Tensor, new: Tensor, weight: Tensor, bias: Tensor, sizes: list[int]
     ) -> Tensor:
-        gates, new, states = gates.clone(), new.clone(), torch.empty_like(new)
-        recalled = bias.expand_as(new).clone()
+        states, recalled = torch.empty_like(new), bias.expand_as(new).clone()
         for_gates, for_new = (part.T.contiguous() for part in weight.split(gates.shape[1]))
         rows = steps(sizes, gates, *gates.chunk(2, 1), recalled, new, states)
         for last, (both, r, z, recall, n, state) in zip(earlier(sizes, states), rows, strict=True):

@@ -1,6 +1,7 @@
 """The split units' recurrences. Each `forward` is the paper's; `backward` is its derivative.
 
 `gates` and `candidates` [P, K, H] hold the terms of Eq. 4 and 5 that need no previous state.
+A scan overwrites such terms, so they must be tensors that nothing else uses.
 """
 
 from typing import Any
@@ -19,7 +20,7 @@ class SplitByJoinScan(torch.autograd.Function):
         ctx: Any, gates: Tensor, candidates: Tensor, weight: Tensor, sizes: list[int]
     ) -> Tensor:
         events, roles, size = gates.shape
-        gates, candidates, weight_t = gates.clone(), candidates.clone(), weight.T.contiguous()
+        weight_t = weight.T.contiguous()
         states, recalled = gates.new_empty(events, 1, size), gates.new_empty(events, 2, size)
         rows = steps(sizes, gates, candidates, recalled.flatten(1), *recalled.chunk(2, 1), states)
         for last, (gate, candidate, both, for_gate, for_candidate, state) in zip(
@@ -64,8 +65,7 @@ class SplitScan(torch.autograd.Function):
         weights: Tensor,
         sizes: list[int],
     ) -> Tensor:
-        roles = gates.shape[1]
-        gates, candidates, nones = gates.clone(), candidates.clone(), nones[:, None].clone()
+        roles, nones = gates.shape[1], nones[:, None].clone()
         states, totals = torch.empty_like(gates), torch.empty_like(nones)
         for_gate, for_candidate, for_none = weights.mT.contiguous()
         rows = steps(sizes, gates, candidates, nones, totals, states)
