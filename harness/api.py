@@ -114,12 +114,14 @@ def recommend(
     top: int = 10,
     domain: str | None = None,
     seed: int = 1,
+    explain: bool = False,
     columns: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """`account, domain, rank, item, score` from a confirmed model.
 
     `history` is one list of items from the oldest, such lists by account, or a table of events.
     Unknown items are left out with a warning, and listed in the frame's `attrs["unknown"]`.
+    `explain` adds `role`, and `because`: a list of `{domain, item, back, effect}`.
     """
     from harness.serving.histories import ONE, from_items, read_histories
     from harness.serving.winner import Winner
@@ -131,7 +133,7 @@ def recommend(
         events = from_items(history if isinstance(history, Mapping) else {ONE: _listed(history)})
     if events.empty or top < 1:
         raise UserError("Give a history of at least one item, and a top of at least 1.")
-    advice = Winner(Path(folder), model, seed).recommend(events, top, domain)
+    advice = Winner(Path(folder), model, seed).recommend(events, top, domain, explain)
     for note in advice.notes:
         warnings.warn(note, stacklevel=2)
     advice.table.attrs["unknown"] = list(advice.unknown.itertuples(index=False, name=None))

@@ -82,6 +82,13 @@ class Recommender(LightningModule, Generic[C]):
         """[B, items in `domain`] Higher is better."""
         raise NotImplementedError
 
+    def roles(self, histories: Histories, domain: int) -> Tensor | None:
+        """[B, L] The latent role behind each event, when scoring `domain`, if the model has roles.
+
+        They count from 0. An event that is given to none, and the padding, have -1.
+        """
+        return None
+
     def restore(self, weights: Mapping[str, Tensor]) -> None:
         """Load a `state_dict`, including buffers whose size only `prepare` knew."""
         for name, buffer in self.named_buffers():

@@ -26,6 +26,8 @@ class Pairs(NamedTuple):
     """[Q] The positive, as an entry of `bags`. Features must leave it out."""
     candidates: Tensor
     """[Q, 1 + n] Global item numbers: the positive, then the negatives."""
+    latest: Tensor | None = None
+    """[Q, domains] For sequential models: each domain's last item before the positive, or -1."""
 
 
 class PairSampler:

@@ -59,13 +59,19 @@ class SequenceRecommender(TrainedRecommender[S]):
         """
         raise NotImplementedError
 
-    def loss(self, summary: Tensor, target: Tensor, domain: int) -> Tensor:
-        """The loss summed over Q targets of one domain, from [Q, width] and [Q]."""
+    def loss(
+        self, summary: Tensor, target: Tensor, domain: int, barred: Tensor | None = None
+    ) -> Tensor:
+        """The loss summed over Q targets of one domain, from [Q, width] and [Q].
+
+        The items in `barred` [Q, N] do not compete with their row's target.
+        """
         output = cast(nn.Linear, self.outputs[domain])
         given, samples = (summary, output.weight, output.bias, target), self.config.softmax_samples
         if self.config.softmax == "full" or output.out_features <= samples:
-            return softmax_loss(*given)
-        return sampled_softmax_loss(*given, (self.counts(domain) + 1.0) ** SAMPLE_POWER, samples)
+            return softmax_loss(*given, barred)
+        chances = (self.counts(domain) + 1.0) ** SAMPLE_POWER
+        return sampled_softmax_loss(*given, chances, samples, barred)
 
     def batches(self, train: Log, max_history: int) -> DataLoader:
         windows = Windows(train, self.config.targets, max_history)

@@ -172,6 +172,17 @@ def test_recommend_prints_csv_and_never_runs_a_folders_code(swept):
         Winner(swept[0], "mymodel")
 
 
+def test_explanations_name_the_users_own_items(swept):
+    history = ["V1", "E2", "odd", "V3"]
+    plain = api.recommend(swept[0], history, MINE, top=3)
+    table = api.recommend(swept[0], history, MINE, top=3, explain=True)
+    pd.testing.assert_frame_equal(table[plain.columns], plain)
+    named = {(e["item"], e["domain"], e["back"]) for events in table["because"] for e in events}
+    assert named and named <= {("V1", "V", 3), ("E2", "E", 2), ("V3", "V", 1)}
+    shown = harness(f"recommend {swept[0]} --items V1,E2,V3 --model {MINE} --top 3 --explain")
+    assert all(f"{item} ({domain}, {back} back)" in shown.stdout for item, domain, back in named)
+
+
 def test_a_worker_without_the_file_gets_the_class_from_the_entry():
     shutil.copy(ROOT / "examples/my_model.py", "gone.py")
     entry = resolve(["gone.py:MyModel"])["mymodel"]

@@ -3,7 +3,7 @@
 import csv
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -31,6 +31,9 @@ def recommend(
     top: Annotated[int, Option(min=1, metavar="N", help="Items per history and domain.")] = 10,
     domain: Annotated[str | None, Option(metavar="D", help="By default each.")] = None,
     seed: Annotated[int, Option(min=1, metavar="N", help="Which confirmed run to use.")] = 1,
+    explain: Annotated[
+        bool, Option("--explain", help="Show the role and the past events behind each item.")
+    ] = False,
     columns: Columns = None,
     format: Annotated[Format, Option(case_sensitive=False)] = Format.table,
 ) -> None:
@@ -50,14 +53,22 @@ def recommend(
     else:
         events = from_items({ONE: [item.strip() for item in next(csv.reader([items or ""]))]})
     winner = Winner(folder, model, seed)
-    advice = winner.recommend(events, top, domain)
+    advice = winner.recommend(events, top, domain, explain)
     note("\n".join([f"{winner.name}, seed {seed}", *advice.notes]))
-    table = advice.table
+    table, words = advice.table, ["account", "domain", "item", *["because"] * explain]
+    if explain and format is not Format.json:
+        between = "; " if format is Format.csv else "\n"
+        because = [between.join(map(_reason, reasons)) for reasons in table["because"]]
+        table = table.assign(role=table["role"].astype("string").fillna(""), because=because)
     if format is Format.csv:
-        print(csv_text(table, ["account", "domain", "item"]), end="")
+        print(csv_text(table, words), end="")
     elif format is Format.json:
         print(table.to_json(orient="records", force_ascii=False))
     else:
         rows = table.assign(score=table["score"].map("{:.4g}".format)).astype(str).to_numpy()
         shown = TextTable("", list(table.columns), rows.tolist())
-        results().print(rich_table(shown, left=("account", "domain", "item")))
+        results().print(rich_table(shown, left=tuple(words)))
+
+
+def _reason(event: dict[str, Any]) -> str:
+    return f"{event['item']} ({event['domain']}, {event['back']} back) +{event['effect']:.3g}"

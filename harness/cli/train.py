@@ -14,6 +14,7 @@ from harness.cli.loading import load, splitting
 from harness.errors import UserError
 
 if TYPE_CHECKING:
+    from harness.evaluation.role_match import RoleMatch
     from harness.training.progress import Scores
 
 
@@ -77,6 +78,7 @@ def train(
     runs: dict[str, list[Scores]] = {"valid": [], "test": []} if test else {"valid": []}
     best_epoch: dict[str, int] = {}
     seconds: list[float] = []
+    matches: dict[str, list[RoleMatch]] = {}
     for split, number in ((split, number) for split in splits for number in numbers):
         with TrainDisplay(split.development.objective, max_epochs) as display:
             result = fit(
@@ -88,6 +90,8 @@ def train(
                 device=chosen,
                 observer=display,
             )
+            for domain, match in result.roles(split.development.valid).items():
+                matches.setdefault(domain, []).append(match)
             if test and split.refit:
                 note("Refitting on training plus validation")
                 result = refit(result, split.refit, number)
@@ -102,13 +106,13 @@ def train(
         seconds += [epoch.seconds for epoch in result.best.epochs if epoch.number]
     scores = {part: _mean(each) for part, each in runs.items()}
     if as_json:
-        print(
-            json.dumps(
-                {**scores, "epoch_seconds": seconds, "best_epoch": best_epoch, "config": config}
-            )
-        )
+        roles = {domain: [match.model_dump() for match in each] for domain, each in matches.items()}
+        facts = {"epoch_seconds": seconds, "best_epoch": best_epoch, "config": config}
+        print(json.dumps(scores | facts | ({"roles": roles} if roles else {})))
     else:
         _print_scores(scores, best_epoch)
+        if matches:
+            _print_roles(matches)
 
 
 def _mean(runs: "list[Scores]") -> "Scores":
@@ -136,3 +140,12 @@ def _print_scores(scores: dict[str, "Scores"], best_epoch: dict[str, int]) -> No
     if any(best_epoch.values()):
         rows.append(["best epoch", *(str(epoch) for epoch, _ in columns.values())])
     results().print(rich_table(TextTable("", ["percent", *columns], rows), left=("percent",)))
+
+
+def _print_roles(matches: "dict[str, list[RoleMatch]]") -> None:
+    from harness.report.roles import HEADER, cells
+    from harness.report.tables import TextTable
+    from harness.report.terminal import rich_table
+
+    rows = [[f"valid {domain}", *cells(seeds)] for domain, seeds in matches.items()]
+    results().print("", rich_table(TextTable("", ["roles", *HEADER], rows), left=("roles",)))

@@ -1,6 +1,7 @@
 """What the next-item protocols share: from each event's part to training data and cases."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -50,6 +51,8 @@ def split_events(
     def cases(index: int, accounts: pd.Index, exclude: bool) -> Cases:
         rows = (part <= index) & (np.bincount(sequence, part == index) > 0)[sequence]
         log, account = to_log(subset(events, rows), item[rows], accounts)
+        if "member" in events:
+            log = replace(log, member=pd.factorize(events["member"][rows])[0].astype(np.int64))
         target = asks(log) if asks else np.flatnonzero(part[rows] == index)
         return _cases(log, account, target, options.max_history, exclude)
 

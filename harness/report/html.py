@@ -25,6 +25,7 @@ HEADINGS = {
     "curve": "Training size",
     "ablations": "Ablations",
     "grid": "K and other settings",
+    "roles": "Roles against members",
     "slices": "Kinds of case",
     "metrics": "Every metric",
     "time": "Score against time",

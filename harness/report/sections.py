@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from harness.report.leaderboard import Leaderboard
 from harness.report.pairs import pairs
 from harness.report.published import published
+from harness.report.roles import roles
 from harness.report.slices import slices
 from harness.report.tables import TextTable, curves, details, summaries
 from harness.report.variants import ablations, grids
@@ -15,10 +16,11 @@ SECTIONS: dict[str, Callable[[Leaderboard], Iterator[TextTable]]] = {
     "curve": curves,
     "ablations": ablations,
     "grid": grids,
+    "roles": roles,
     "metrics": details,
     "slices": slices,
     "pairs": pairs,
 }
-BRIEF = ("scores", "published", "curve", "ablations", "grid")
+BRIEF = ("scores", "published", "curve", "ablations", "grid", "roles")
 COMMANDS = "commands"
 """Not a table: each row's config, and the command that reproduces it."""

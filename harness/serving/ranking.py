@@ -7,10 +7,11 @@ import pandas as pd
 import torch
 
 from harness.evaluation.evaluator import batches
+from harness.serving.reasons import explain
 from harness.sweep.manifest import Task
 from lightning_models.base import Recommender
 from lightning_models.histories import Histories
-from lightning_models.log import Log, spans
+from lightning_models.log import Ints, Log, spans
 
 
 def as_log(events: pd.DataFrame, account: np.ndarray, task: Task) -> Log:
@@ -35,8 +36,7 @@ def top_items(
     model: Recommender, log: Log, task: Task, domain: int, top: int
 ) -> Iterator[pd.DataFrame]:
     """`sequence, rank, number, score`, a batch at a time."""
-    first, cut = log.bounds[:-1], log.bounds[1:]
-    start = np.maximum(first, cut - (task.catalogue.max_history or len(log)))
+    first, start, cut = _bounds(log, task)
     for batch in batches(cut - start, task.catalogue.sizes[domain]):
         scores = model.score(Histories.gather(log, batch, start[batch], cut[batch]), domain)
         negated = -scores.double().numpy()
@@ -52,3 +52,45 @@ def top_items(
             "score": -np.take_along_axis(negated, best, 1).ravel(),
         }
         yield pd.DataFrame(columns).dropna()
+
+
+def with_reasons(
+    table: pd.DataFrame,
+    model: Recommender,
+    log: Log,
+    task: Task,
+    domain: int,
+    ids: list[np.ndarray],
+) -> pd.DataFrame:
+    """Adds `role` and `because` to the rows of `top_items`. `ids` are the items', by domain."""
+    first, start, cut = _bounds(log, task)
+    table, roles, because = table.sort_values("sequence", kind="stable"), [], []
+    for _, rows in table.groupby("sequence"):
+        at = rows["sequence"].to_numpy()[:1]
+        past = slice(first[at[0]], cut[at[0]])
+        excluded = log.item[past][(log.domain[past] == domain) & task.excludes_seen]
+        history = Histories.gather(log, at, start[at], cut[at])
+        items = torch.tensor(rows["number"].to_numpy())
+        for role, reasons in explain(model, history, domain, items, torch.from_numpy(excluded)):
+            roles.append(None if role is None else role + 1)
+            because.append(
+                [
+                    {
+                        "domain": task.catalogue.domains[log.domain[offset]],
+                        "item": ids[log.domain[offset]][log.item[offset]],
+                        "back": int(cut[at[0]] - offset),
+                        "effect": effect,
+                    }
+                    for place, effect in reasons
+                    for offset in [start[at[0]] + place]
+                ]
+            )
+    return table.assign(
+        role=pd.array(roles, "Int64"), because=pd.Series(because, table.index, dtype=object)
+    )
+
+
+def _bounds(log: Log, task: Task) -> tuple[Ints, Ints, Ints]:
+    """Where each sequence begins, where the part that the model sees does, and where it ends."""
+    first, cut = log.bounds[:-1], log.bounds[1:]
+    return first, np.maximum(first, cut - (task.catalogue.max_history or len(log))), cut

@@ -13,12 +13,13 @@ from harness.errors import UserError, unknown
 from harness.registry import plugins
 from harness.registry.fingerprint import code_hash
 from harness.registry.specs import load_specs, model_class
-from harness.serving.ranking import as_log, top_items
+from harness.serving.ranking import as_log, top_items, with_reasons
 from harness.sweep.folder import ResultsFolder
 from harness.sweep.standing import Standing
 from lightning_models.base import Recommender
 
 COLUMNS = ("account", "domain", "rank", "item", "score")
+EXPLAINED = ("role", "because")
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,9 @@ class Winner:
         self.items = self.folder.table(self.standings[0].task, "items")
         self.models = {key: loaded for s in self.standings for key, loaded in self._load(s).items()}
 
-    def recommend(self, events: pd.DataFrame, top: int = 10, domain: str | None = None) -> Advice:
+    def recommend(
+        self, events: pd.DataFrame, top: int = 10, domain: str | None = None, explain: bool = False
+    ) -> Advice:
         """`events` is from `serving.histories`. Ties and exclusions are the evaluator's."""
         asked = [
             name for name in self.models if domain is None or name.casefold() == domain.casefold()
@@ -77,8 +80,8 @@ class Winner:
             number=found["number"].to_numpy(),
             domain=pd.Index(self.domains).get_indexer(pd.Index(found["domain"])),
         )
-        table = pd.concat(self._rank(name, numbered, accounts, top) for name in asked)
-        table = table.sort_values("sequence", kind="stable")[list(COLUMNS)]
+        table = pd.concat(self._rank(name, numbered, accounts, top, explain) for name in asked)
+        table = table.sort_values("sequence", kind="stable")[[*COLUMNS, *EXPLAINED * explain]]
         strange = events.loc[~known, ["account", "item"]].astype(str).reset_index(drop=True)
         if len(strange):
             names = list(dict.fromkeys(strange["item"]))
@@ -90,7 +93,7 @@ class Winner:
         return Advice(table.reset_index(drop=True), strange, notes)
 
     def _rank(
-        self, domain: str, events: pd.DataFrame, accounts: pd.Index, top: int
+        self, domain: str, events: pd.DataFrame, accounts: pd.Index, top: int, explain: bool
     ) -> pd.DataFrame:
         standing, model = self.models[domain]
         task, number = standing.manifest.tasks[standing.task], np.full(len(accounts), -1)
@@ -98,10 +101,12 @@ class Winner:
             trained = self.folder.table(standing.task, "accounts")["account"]
             number = pd.Index(trained).get_indexer(accounts)
         log, index = as_log(events, number, task), self.domains.index(domain)
-        table = pd.concat(top_items(model, log, task, index, top))
-        ids = self.items["item"][self.items["domain"] == domain].to_numpy()
+        table = pd.concat(top_items(model, log, task, index, top), ignore_index=True)
+        ids = [self.items["item"][self.items["domain"] == d].to_numpy() for d in self.domains]
+        if explain:
+            table = with_reasons(table, model, log, task, index, ids)
         account = accounts.take(table["sequence"].to_numpy())
-        return table.assign(account=account, domain=domain, item=ids[table["number"]])
+        return table.assign(account=account, domain=domain, item=ids[index][table["number"]])
 
     def _load(self, standing: Standing) -> dict[str, tuple[Standing, Recommender]]:
         runs = {run.seed: run for run in standing.scored_runs}

@@ -154,6 +154,7 @@ class Coordinator:
             valid=done.valid,
             epochs=done.epochs,
             setup=done.setup,
+            roles=done.roles,
         )
         self._write_curve(running)
         self._store_run(job, run, done.files)

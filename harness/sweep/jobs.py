@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from harness.evaluation.role_match import RoleMatch
 from harness.registry.entry import Entry
 from harness.registry.space import Settings
 from harness.sweep.standing import Key, Setup, label
@@ -71,6 +72,7 @@ class Done:
     files: dict[str, bytes] = field(default_factory=dict)
     """A confirmed run's files. They travel through Ray, so nodes need no shared disk."""
     setup: Setup = field(default_factory=Setup)
+    roles: dict[str, RoleMatch] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from harness.evaluation.role_match import RoleMatch
 from harness.registry.entry import Entry
 from harness.registry.space import Settings
 from harness.sweep.manifest import Manifest
@@ -63,6 +64,8 @@ class RunRecord(BaseModel):
     valid: Scores = {}
     epochs: list[Epoch] = []
     setup: Setup = Setup()
+    roles: dict[str, RoleMatch] = {}
+    """On the test cases, by domain."""
 
 
 @dataclass

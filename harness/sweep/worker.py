@@ -91,15 +91,23 @@ def run_job(
             result = refit(result, more_data, job.seed, SweepWorkshop(order, reporter, True))
         if distributed.rank() > 0:
             return None
-        best, files = result.best, {}
+        best, files, roles = result.best, {}, {}
         if test is not None:
             weights = io.BytesIO()
             torch.save(best.weights, weights)
             cases = result.test(test).to_parquet(index=False)
             files = {"weights.pt": weights.getvalue(), "cases.parquet": cases}
+            roles = result.roles(test)
         setup = Setup(device=result.device.type, threads=int(cpus), workers=order.workers)
         return Done(
-            reporter.seconds, best.objective, best.epochs, best.number, best.valid, files, setup
+            reporter.seconds,
+            best.objective,
+            best.epochs,
+            best.number,
+            best.valid,
+            files,
+            setup,
+            roles,
         )
     except Exception as error:
         return blame(error, gpus)

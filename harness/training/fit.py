@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -9,6 +10,8 @@ import pytorch_lightning as pl
 import torch
 
 from harness.evaluation.evaluator import evaluate
+from harness.evaluation.role_match import RoleMatch
+from harness.evaluation.roles import match_roles
 from harness.protocols.split import Cases, Development, Refit
 from harness.training import distributed
 from harness.training.best_epochs import BestEpochs, snapshot
@@ -32,15 +35,28 @@ class Fit:
 
     def test(self, cases: Cases) -> pd.DataFrame:
         """Per-case metrics, each domain scored by its own best epoch."""
-        best, frames = self.best, []
+        metrics, on_scored = self.best.data.metrics, self.best.observer.on_scored
+        frames = [
+            evaluate(self.model, cases, metrics, [domain], on_scored)
+            for domain, _ in self._at_best(cases)
+        ]
+        return pd.concat(frames, ignore_index=True)
+
+    def roles(self, cases: Cases) -> dict[str, RoleMatch]:
+        """By domain. Empty unless the model has roles and the data knows its members."""
+        return {
+            name: match
+            for domain, name in self._at_best(cases)
+            if (match := match_roles(self.model, cases, domain))
+        }
+
+    def _at_best(self, cases: Cases) -> Iterator[tuple[int, str]]:
+        """Each domain that is asked for, with the model restored to that domain's best epoch."""
         for domain, name in enumerate(self.model.catalogue.domains):
             if (cases.domain == domain).any():
-                self.model.restore(best.weights[name])
-                model = self.model.to(self.device)
-                frames.append(
-                    evaluate(model, cases, best.data.metrics, [domain], best.observer.on_scored)
-                )
-        return pd.concat(frames, ignore_index=True)
+                self.model.restore(self.best.weights[name])
+                self.model.to(self.device)
+                yield domain, name
 
 
 def fit(

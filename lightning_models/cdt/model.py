@@ -46,6 +46,9 @@ class CDTConfig(PairConfig):
 
 
 class CDTRanker(Ranker):
+    origins = 1
+    """Features before the item: their rows are summed in `account`."""
+
     def __init__(self, config: CDTConfig, catalogue: Catalogue, target: int) -> None:
         super().__init__(catalogue, target)
         self.config = config
@@ -77,16 +80,22 @@ class CDTRanker(Ranker):
 
     def loss(self, pairs: Pairs) -> Tensor:
         """Eq. 6."""
-        account, item = self.account(pairs.bags, pairs.entry), self.item(pairs.candidates)
+        return self.loss_from(self.account(pairs.bags, pairs.entry), pairs)
+
+    def score(self, bags: Bags) -> Tensor:
+        return self.score_from(self.account(bags, None), bags)
+
+    def loss_from(self, account: Tensor, pairs: Pairs) -> Tensor:
+        item = self.item(pairs.candidates)
         context = self._context(pairs.bags, pairs.entry, account)
         scores = (context[:, None] * self._item_terms(item)).sum(-1)
         sources = context[:, -self.config.factors :]
         penalty = sum(rows.square().sum(-1).mean() for rows in (account, item, sources))
         return bpr(scores) + self.config.l2 * penalty
 
-    def score(self, bags: Bags) -> Tensor:
+    def score_from(self, account: Tensor, bags: Bags) -> Tensor:
         items = self.item.weight[self.items.start : self.items.stop]
-        return self._context(bags, None, self.account(bags, None)) @ self._item_terms(items).T
+        return self._context(bags, None, account) @ self._item_terms(items).T
 
     def _context(self, bags: Bags, entry: Tensor | None, account: Tensor) -> Tensor:
         x = self.source_values(bags)
@@ -99,7 +108,9 @@ class CDTRanker(Ranker):
     def _item_terms(self, item: Tensor) -> Tensor:
         bias, embedding, translated = self._parts(item)
         lengths = [vector.square().sum(-1, keepdim=True) for vector in (embedding, translated)]
-        return torch.cat([bias + lengths[0], -2 * embedding, lengths[1], -2 * translated], -1)
+        return torch.cat(
+            [bias + self.origins * lengths[0], -2 * embedding, lengths[1], -2 * translated], -1
+        )
 
     def _parts(self, rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """w, v, and v + v'."""

@@ -1,5 +1,8 @@
 """PSJNet-I, PSJNet-II and their ablations: one network with switches."""
 
+from typing import cast
+
+import torch
 from pydantic import Field
 from torch import Tensor, arange, cat, nn
 
@@ -67,16 +70,43 @@ class PSJNet(SequenceRecommender[PSJNetConfig]):
         self.initialise()
 
     def represent(self, histories: Histories, cuts: dict[int, Tensor]) -> dict[int, Tensor]:
-        encoded: list[Encoded] = [encoder(histories) for encoder in self.encoders]
-        summaries = {}
-        for domain, cut in cuts.items():
-            own = encoded[domain]
-            summary = own.stream.state(own.states, cut)  # h_B
-            if self.config.cross_domain:
-                stream, source = _other_domains(histories, encoded, domain, cut.amax(1))
-                summary = cat([summary, self.transfers[domain](stream, source, own, cut)], -1)
-            summaries[domain] = summary  # the input of Eq. 15
-        return summaries
+        return summarise(self.encoders, self.transfers, histories, cuts)
+
+    def roles(self, histories: Histories, domain: int) -> Tensor | None:
+        return gated_roles(self.encoders, self.transfers, histories, domain)
+
+
+def summarise(
+    encoders: nn.ModuleList, transfers: nn.ModuleList, histories: Histories, cuts: dict[int, Tensor]
+) -> dict[int, Tensor]:
+    """The input of Eq. 15. `transfers` is empty if the other domains do not contribute."""
+    encoded: list[Encoded] = [encoder(histories) for encoder in encoders]
+    summaries = {}
+    for domain, cut in cuts.items():
+        own = encoded[domain]
+        summary = own.stream.state(own.states, cut)  # h_B
+        if transfers:
+            stream, source = _other_domains(histories, encoded, domain, cut.amax(1))
+            summary = cat([summary, transfers[domain](stream, source, own, cut)], -1)
+        summaries[domain] = summary
+    return summaries
+
+
+def gated_roles(
+    encoders: nn.ModuleList, transfers: nn.ModuleList, histories: Histories, domain: int
+) -> Tensor | None:
+    """[B, L] The role whose gate is widest at each event outside `domain`, and -1 elsewhere."""
+    split = cast(Transfer, transfers[domain]).split if transfers else None
+    if split is None:
+        return None
+    encoded: list[Encoded] = [encoder(histories) for encoder in encoders]
+    stream, source = _other_domains(histories, encoded, domain, histories.length)
+    roles, own = torch.full_like(histories.item, -1), encoded[domain]
+    if stream.sizes:
+        target = own.stream.state_at(own.states, stream.row, stream.column)
+        gates = split.gates(source, target, stream.sizes)
+        roles[stream.row, stream.column] = gates.mean(-1).argmax(-1)
+    return roles
 
 
 def _other_domains(

@@ -7,6 +7,7 @@ K roles and hidden size H.
 import torch
 from torch import Tensor, nn
 
+from lightning_models.layers.scan import earlier
 from lightning_models.psjnet.scans import SplitByJoinScan, SplitScan
 
 
@@ -31,6 +32,11 @@ class RoleUnit(nn.Module):
             gate[:, None] + self.gate_role(self.roles),
             self.candidate_source(source)[:, None] + self.candidate_role(self.roles),
         )
+
+    def gates(self, source: Tensor, target: Tensor, sizes: list[int]) -> Tensor:
+        """[P, K, H] Eq. 4, which the scan does not hand out."""
+        last = torch.cat(earlier(sizes, self(source, target, sizes)))
+        return (self.fixed_terms(source, target)[0] + self.gate_state(last)).sigmoid()
 
 
 class SplitByJoin(RoleUnit):

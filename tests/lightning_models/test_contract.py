@@ -12,6 +12,7 @@ from harness.registry.specs import load_specs, model_class
 from lightning_models.base import ModelConfig
 from lightning_models.baselines.gru4rec import GRU4Rec, GRU4RecConfig
 from lightning_models.baselines.pop import Pop
+from lightning_models.sequential import SequenceRecommender
 
 QUICK = {
     "sequence": {"hidden_size": 32, "lr": 0.01, "batch_size": 32, "negatives": 64},
@@ -22,6 +23,9 @@ VARIANTS = [
     *("gru4rec loss=bpr-max", "gru4rec loss=top1-max", "history skip_last=false"),
     *("cdt source_positives=false", "sasrec mixed=true", "hgru4rec propagate=true"),
     "psjnet2 softmax=sampled softmax_samples=32",
+    "psjnet-plus encoder=attention tied=false variant=2 split=true",
+    "gru4rec-repeat softmax=sampled softmax_samples=32",
+    "psjnet-plus repeat=false adaptive=false cross_domain=false loss=bpr-max",
     "itemknn cross_domain=true itself=true",
 ]
 ORDER_FREE = [
@@ -33,7 +37,8 @@ ORDER_FREE = [
 def contract(variant, ratings):
     name, *assignments = variant.split()
     entry = resolve([name], assignments)[name]
-    model, order_free = model_class(entry.source), variant in ORDER_FREE
+    model = model_class(entry.source)
+    order_free = not issubclass(model, SequenceRecommender)
     quick = QUICK["order-free" if order_free else "sequence"]
     if name in ("fnn", "deepcdt"):
         quick = quick | {"lr": 0.005}

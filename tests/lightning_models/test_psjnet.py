@@ -8,7 +8,7 @@ from harness.registry.specs import load_specs
 from lightning_models.psjnet.model import PSJNet, PSJNetConfig
 from lightning_models.windows import Windows
 
-NAMES = [name for name in load_specs() if name.startswith("psjnet") and name != "psjnet"]
+NAMES = [name for name, spec in load_specs().items() if "cross_domain" in spec.fixed]
 LINES = {
     "one domain": ["A1 A2 A1", "A3"],
     "two domains": ["A1 B1 B2 A2 A3 B1 A1", "B3 B1 B2", "A2", "B2 A3 B3 A1", "A1 A2 A4 B1"],

@@ -1,0 +1,18 @@
+"""The sequence baselines with the repeat-or-explore decoder."""
+
+from lightning_models.baselines.gru4rec import GRU4Rec, GRU4RecConfig
+from lightning_models.baselines.sasrec import SASRec, SASRecConfig
+from lightning_models.log import Catalogue
+from lightning_models.repeating import RepeatOrExplore
+
+
+class GRU4RecRepeat(RepeatOrExplore[GRU4RecConfig], GRU4Rec):
+    def __init__(self, config: GRU4RecConfig, catalogue: Catalogue) -> None:
+        GRU4Rec.__init__(self, config, catalogue)
+        self.add_pointers()
+
+
+class SASRecRepeat(RepeatOrExplore[SASRecConfig], SASRec):
+    def __init__(self, config: SASRecConfig, catalogue: Catalogue) -> None:
+        SASRec.__init__(self, config, catalogue)
+        self.add_pointers()

@@ -1,0 +1,12 @@
+sasrec-repeat:
+  about: sasrec with the repeat-or-explore decoder
+  class: lightning_models.baselines.repeat:SASRecRepeat
+  kind: baseline
+  paper: {hidden_size: 90, lr: 0.001, batch_size: 64, dropout: 0.2, targets: last}
+  search:
+    hidden_size: {low: 30, high: 180, step: 30}
+    dropout: {low: 0.0, high: 0.8}
+    lr: {low: 0.0003, high: 0.01, log: true}
+    layers: {low: 1, high: 3}
+    heads: [1, 2]
+    mixed: [false, true]
