@@ -2,32 +2,29 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from lightning_models.histories import Histories
-from lightning_models.layers.attention import CausalEncoder
 from lightning_models.layers.encoder import Encoded
 from lightning_models.layers.streams import Stream
 
 
-class TableEncoder(nn.Module):
-    """A GRU or self-attention over the rows of `table`, which the output layer may share."""
+def encode(reader: nn.Module, histories: Histories, domain: int, embedded: Tensor) -> Encoded:
+    """A GRU's or a `CausalEncoder`'s states over one domain's part of `embedded` [B, L, H]."""
+    stream = Stream(histories.domain == domain)
+    inputs = embedded.flatten(0, 1).index_select(0, stream.row * embedded.shape[1] + stream.column)
+    if isinstance(reader, nn.GRU):
+        return Encoded(stream, stream.run(reader, inputs))
+    zero = inputs.new_zeros(1, inputs.shape[1])
+    states = reader(stream.padded(torch.cat([zero, inputs])))
+    packed = states[stream.row, stream.before[stream.row, stream.column + 1]]
+    return Encoded(stream, torch.cat([zero, packed]))
 
-    def __init__(
-        self, domain: int, table: nn.Parameter, reader: nn.GRU | CausalEncoder, dropout: float
-    ) -> None:
-        super().__init__()
-        self.domain, self.table, self.reader = domain, table, reader
-        self.dropout = nn.Dropout(dropout)
-        self.scale: float = table.shape[1] ** 0.5
-        """An output layer's rows are small. This brings them to the size of a state."""
 
-    def forward(self, histories: Histories) -> Encoded:
-        stream = Stream(histories.domain == self.domain)
-        embedded = F.embedding(histories.item[stream.row, stream.column], self.table) * self.scale
-        if isinstance(self.reader, nn.GRU):
-            return Encoded(stream, stream.run(self.reader, self.dropout(embedded)))
-        zero: Tensor = embedded.new_zeros(1, embedded.shape[1])
-        states = self.reader(stream.padded(torch.cat([zero, embedded])))
-        packed = states[stream.row, stream.before[stream.row, stream.column + 1]]
-        return Encoded(stream, torch.cat([zero, packed]))
+def embed(histories: Histories, tables: list[Tensor]) -> Tensor:
+    """[B, L, H] Each event's row of its domain's table; zero in the padding."""
+    item, domain = histories.item.flatten(), histories.domain.flatten()
+    embedded = tables[0].new_zeros(len(item), tables[0].shape[1])
+    for number, table in enumerate(tables):
+        own = (domain == number).nonzero()[:, 0]
+        embedded = embedded.index_copy(0, own, table.index_select(0, item[own]))
+    return embedded.unflatten(0, histories.item.shape)

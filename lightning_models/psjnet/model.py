@@ -70,17 +70,20 @@ class PSJNet(SequenceRecommender[PSJNetConfig]):
         self.initialise()
 
     def represent(self, histories: Histories, cuts: dict[int, Tensor]) -> dict[int, Tensor]:
-        return summarise(self.encoders, self.transfers, histories, cuts)
+        return summarise(
+            [encoder(histories) for encoder in self.encoders], self.transfers, histories, cuts
+        )
 
     def roles(self, histories: Histories, domain: int) -> Tensor | None:
-        return gated_roles(self.encoders, self.transfers, histories, domain)
+        return gated_roles(
+            [encoder(histories) for encoder in self.encoders], self.transfers, histories, domain
+        )
 
 
 def summarise(
-    encoders: nn.ModuleList, transfers: nn.ModuleList, histories: Histories, cuts: dict[int, Tensor]
+    encoded: list[Encoded], transfers: nn.ModuleList, histories: Histories, cuts: dict[int, Tensor]
 ) -> dict[int, Tensor]:
     """The input of Eq. 15. `transfers` is empty if the other domains do not contribute."""
-    encoded: list[Encoded] = [encoder(histories) for encoder in encoders]
     summaries = {}
     for domain, cut in cuts.items():
         own = encoded[domain]
@@ -93,13 +96,12 @@ def summarise(
 
 
 def gated_roles(
-    encoders: nn.ModuleList, transfers: nn.ModuleList, histories: Histories, domain: int
+    encoded: list[Encoded], transfers: nn.ModuleList, histories: Histories, domain: int
 ) -> Tensor | None:
     """[B, L] The role whose gate is widest at each event outside `domain`, and -1 elsewhere."""
     split = cast(Transfer, transfers[domain]).split if transfers else None
     if split is None:
         return None
-    encoded: list[Encoded] = [encoder(histories) for encoder in encoders]
     stream, source = _other_domains(histories, encoded, domain, histories.length)
     roles, own = torch.full_like(histories.item, -1), encoded[domain]
     if stream.sizes:

@@ -1,6 +1,6 @@
 """PSJNet with what its paper leaves as future work, each part behind a switch."""
 
-from typing import Literal, Self, cast
+from typing import Literal, Self
 
 import torch
 from pydantic import Field, model_validator
@@ -9,15 +9,18 @@ from torch.nn import functional as F
 
 from lightning_models.histories import Histories
 from lightning_models.layers.attention import CausalEncoder
+from lightning_models.layers.encoder import Encoded
 from lightning_models.log import Catalogue
-from lightning_models.psjnet.encoders import TableEncoder
+from lightning_models.psjnet.encoders import embed, encode
 from lightning_models.psjnet.model import PSJNetConfig, Transfer, gated_roles, summarise
-from lightning_models.psjnet.roles import AdaptiveRoles
+from lightning_models.psjnet.roles import AdaptiveRoles, Casting
 from lightning_models.ranking import ChoosesLoss, LossConfig
 from lightning_models.repeating import Reading, RepeatOrExplore
 
 FADES = (0.5, 0.9, 1.0)
 """The history is read this many times. Each step back multiplies an event's weight by these."""
+FLOOR = 0.01
+"""The weight of an event that the next role surely had no part in."""
 
 
 class PSJNetPlusConfig(LossConfig, PSJNetConfig):
@@ -48,7 +51,7 @@ class PSJNetPlusConfig(LossConfig, PSJNetConfig):
 
 
 class PSJNetPlus(RepeatOrExplore[PSJNetPlusConfig], ChoosesLoss[PSJNetPlusConfig]):
-    """PSJNet's states and weighted means of the history's items, mixed into one summary."""
+    """Its summary is a mix of PSJNet's states, plus weighted means of the history's items."""
 
     Config = PSJNetPlusConfig
 
@@ -57,71 +60,78 @@ class PSJNetPlus(RepeatOrExplore[PSJNetPlusConfig], ChoosesLoss[PSJNetPlusConfig
         super().__init__(config, catalogue, width=size)
         self.transfers = nn.ModuleList(Transfer(config) for _ in domains if config.cross_domain)
         self.initialise()
-        self.encoders = nn.ModuleList(self._encoder(domain) for domain in domains)
+        self.untied = nn.ParameterList(
+            torch.empty(items, size) for items in catalogue.sizes if not config.tied
+        )
+        for table in self._tables():
+            nn.init.normal_(table, std=0.02)
+        self.readers = nn.ModuleList(self._reader() for _ in domains)
         self.casting = AdaptiveRoles(size, config.roles) if config.adaptive else None
-        width = size * (1 + len(FADES)) * (1 + config.cross_domain) + config.roles * config.adaptive
+        sides = 1 + config.cross_domain
+        width = size * sides + config.roles * config.adaptive
         self.mixers = nn.ModuleList(nn.Linear(width, size) for _ in domains)
-        self.direct = nn.Parameter(torch.ones(len(domains), len(FADES)))
+        self.direct = nn.Parameter(torch.ones(len(domains), sides, len(FADES), size))
+        """How much of each mean, of the domain's own items and of the others', is added."""
         self.norm = nn.LayerNorm(size)
         self.pointers = None
         if config.repeat:
             self.add_pointers(clues=config.adaptive + 2 * config.cross_domain)
 
-    def _encoder(self, domain: int) -> TableEncoder:
-        config, size = self.config, self.config.hidden_size
-        table = self.outputs[domain].get_parameter("weight")
-        nn.init.normal_(table, std=0.02)
-        if not config.tied:
-            table = nn.Parameter(torch.randn_like(table) * 0.02)
-        if config.encoder == "gru":
-            return TableEncoder(domain, table, nn.GRU(size, size), config.dropout)
-        assert self.catalogue.max_history
-        places = self.catalogue.max_history + 1
-        reader = CausalEncoder(places, size, config.layers, config.heads, config.dropout)
-        return TableEncoder(domain, table, reader, config.dropout)
-
     def represent(self, histories: Histories, cuts: dict[int, Tensor]) -> dict[int, Tensor]:
         return self.read(histories, cuts).summaries
 
     def read(self, histories: Histories, cuts: dict[int, Tensor]) -> Reading:
-        config = self.config
-        item, tables = self._items(histories)
-        embedded = self.dropout(F.embedding(item, torch.cat(tables)) * config.hidden_size**0.5)
-        casting = (
-            self.casting(histories, item, tables, self.counts.counts) if self.casting else None
-        )
-        summaries, clues = summarise(self.encoders, self.transfers, histories, cuts), {}
+        embedded, encoded = self._encode(histories)
+        casting = self._cast(histories)
+        summaries, clues = summarise(encoded, self.transfers, histories, cuts), {}
         for domain, cut in cuts.items():
-            own = histories.domain == domain
-            other = (histories.domain >= 0) & ~own
+            sides = [histories.domain == domain]
             parts, hints, weight = [summaries[domain]], [], embedded.new_ones(())
             if casting is not None:
                 acting = casting.next_in(domain, cut)
-                weight = acting @ casting.acted.mT + 0.01  # [B, T, L] The same role as next?
+                weight = acting @ casting.acted.mT + FLOOR  # [B, T, L] The same role as next?
                 parts.append(acting)
                 hints.append(weight.log())
-            means = [_means(embedded, own, cut, weight)]
-            if config.cross_domain:
-                means.append(_means(embedded, other, cut, weight))
+            if self.config.cross_domain:
+                sides.append(other := (histories.domain >= 0) & ~sides[0])
                 since = _since(other, cut).clamp_min(0).to(embedded.dtype)
                 hints += [since.log1p(), F.pad(other, (1, 0))[:, None, :-1].expand_as(since)]
-            mixed = self.mixers[domain](torch.cat([*parts, *(m.flatten(2) for m in means)], -1))
-            summaries[domain] = self.norm(mixed + self.direct[domain] @ means[0])
+            summary = self.mixers[domain](torch.cat(parts, -1))
+            for side, shares in zip(sides, self.direct[domain], strict=True):
+                summary = summary + (_means(embedded, side, cut, weight) * shares).sum(2)
+            summaries[domain] = self.norm(summary)
             if hints:
                 clues[domain] = torch.stack(hints, -1)
         return Reading(summaries, clues, 0 if casting is None else casting.loss)
 
     def roles(self, histories: Histories, domain: int) -> Tensor | None:
-        if self.casting is None:
-            return gated_roles(self.encoders, self.transfers, histories, domain)
-        acted = self.casting(histories, *self._items(histories), self.counts.counts).acted
-        return acted.argmax(-1).where(histories.domain >= 0, -1)
+        if (casting := self._cast(histories)) is None:
+            return gated_roles(self._encode(histories)[1], self.transfers, histories, domain)
+        return casting.acted.argmax(-1).where(histories.domain >= 0, -1)
 
-    def _items(self, histories: Histories) -> tuple[Tensor, list[Tensor]]:
-        """[B, L] global item numbers, 0 in the padding, and each domain's embeddings."""
+    def _reader(self) -> nn.Module:
+        config, size = self.config, self.config.hidden_size
+        if config.encoder == "gru":
+            return nn.GRU(size, size)
+        assert self.catalogue.max_history
+        places = self.catalogue.max_history + 1
+        return CausalEncoder(places, size, config.layers, config.heads, config.dropout)
+
+    def _tables(self) -> list[Tensor]:
+        return list(self.untied) or [output.get_parameter("weight") for output in self.outputs]
+
+    def _encode(self, histories: Histories) -> tuple[Tensor, list[Encoded]]:
+        # An output layer's rows are small. The root brings them to the size of a state.
+        embedded = self.dropout(embed(histories, self._tables()) * self.config.hidden_size**0.5)
+        readers = enumerate(self.readers)
+        return embedded, [encode(reader, histories, d, embedded) for d, reader in readers]
+
+    def _cast(self, histories: Histories) -> Casting | None:
+        if self.casting is None:
+            return None
         offsets = torch.as_tensor(self.catalogue.offsets, device=histories.item.device)
         item = (offsets[histories.domain] + histories.item) * (histories.domain >= 0)
-        return item, [cast(TableEncoder, encoder).table for encoder in self.encoders]
+        return self.casting(histories, item, self._tables(), self.counts.counts)
 
 
 def _since(member: Tensor, cuts: Tensor) -> Tensor:
