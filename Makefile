@@ -21,7 +21,7 @@ lint: setup
 	$(BIN)/mypy
 
 test: setup
-	$(BIN)/pytest -m 'not slow'
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m 'not slow' -n auto --maxprocesses 4 --dist loadfile
 
 # These start and kill whole Ray clusters, so they get a network and process table of their own.
 test-slow: setup

@@ -26,10 +26,11 @@ def test_only_confirmations_get_the_test_cases_and_only_networks_get_a_gpu():
     ):
         run.run_sweep(planned)
     test = planned.splits["all"].test
-    assert {str(order): (order.test is test, order.shape.gpus) for order in orders} == {
-        "pop trial 0": (False, 0),
-        "pop seed 1": (True, 0),
-        "gru4rec trial 0": (False, 0.25),
-        "gru4rec seed 1": (True, 0.25),
+    given = {str(order): (order.test, order.shape.gpus) for order in orders}
+    assert given == {
+        "pop trial 0": (None, 0),
+        "pop seed 1": ((test, None), 0),
+        "gru4rec trial 0": (None, 0.25),
+        "gru4rec seed 1": ((test, None), 0.25),
     }
     assert not set(test.account) & set(orders[0].data.valid.account)
