@@ -67,11 +67,10 @@ class PSJNetPlus(RepeatOrExplore[PSJNetPlusConfig], ChoosesLoss[PSJNetPlusConfig
             nn.init.normal_(table, std=0.02)
         self.readers = nn.ModuleList(self._reader() for _ in domains)
         self.casting = AdaptiveRoles(size, config.roles) if config.adaptive else None
-        sides = 1 + config.cross_domain
-        width = size * sides + config.roles * config.adaptive
+        width = size * (1 + len(FADES)) * (1 + config.cross_domain) + config.roles * config.adaptive
         self.mixers = nn.ModuleList(nn.Linear(width, size) for _ in domains)
-        self.direct = nn.Parameter(torch.ones(len(domains), sides, len(FADES), size))
-        """How much of each mean, of the domain's own items and of the others', is added."""
+        self.direct = nn.Parameter(torch.ones(len(domains), len(FADES)))
+        """How much of each mean of the domain's own items bypasses the mixer."""
         self.norm = nn.LayerNorm(size)
         self.pointers = None
         if config.repeat:
@@ -96,10 +95,11 @@ class PSJNetPlus(RepeatOrExplore[PSJNetPlusConfig], ChoosesLoss[PSJNetPlusConfig
                 sides.append(other := (histories.domain >= 0) & ~sides[0])
                 since = _since(other, cut).clamp_min(0).to(embedded.dtype)
                 hints += [since.log1p(), F.pad(other, (1, 0))[:, None, :-1].expand_as(since)]
-            summary = self.mixers[domain](torch.cat(parts, -1))
-            for side, shares in zip(sides, self.direct[domain], strict=True):
-                summary = summary + (_means(embedded, side, cut, weight) * shares).sum(2)
-            summaries[domain] = self.norm(summary)
+            means = [_means(embedded, side, cut, weight) for side in sides]
+            mixed = self.mixers[domain](torch.cat([*parts, *(m.flatten(2) for m in means)], -1))
+            own_state = parts[0][..., : self.config.hidden_size]
+            bypass = own_state + (self.direct[domain, :, None] * means[0]).sum(2)
+            summaries[domain] = self.norm(mixed + bypass)
             if hints:
                 clues[domain] = torch.stack(hints, -1)
         return Reading(summaries, clues, 0 if casting is None else casting.loss)
