@@ -17,7 +17,7 @@ from lightning_models.psjnet.roles import AdaptiveRoles, Casting
 from lightning_models.ranking import ChoosesLoss, LossConfig
 from lightning_models.repeating import Reading, RepeatOrExplore
 
-FADES = (0.5, 0.9, 1.0)
+FADES = (0.1, 0.6, 0.95)
 """The history is read this many times. Each step back multiplies an event's weight by these."""
 FLOOR = 0.01
 """The weight of an event that the next role surely had no part in."""
