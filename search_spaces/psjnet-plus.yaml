@@ -2,7 +2,11 @@ psjnet-plus:
   about: PSJNet with a repeat-or-explore decoder and roles that adapt
   class: lightning_models.psjnet.plus:PSJNetPlus
   kind: new
+  paper: {hidden_size: 90, roles: 4, lr: 0.001, batch_size: 64, dropout: 0.2, targets: last}
   search:
+    roles: {low: 1, high: 5}
     hidden_size: {low: 30, high: 180, step: 30}
     dropout: {low: 0.0, high: 0.8}
     lr: {low: 0.0003, high: 0.01, log: true}
+    encoder: [attention, gru]
+    layers: {low: 1, high: 3, when: {encoder: attention}}

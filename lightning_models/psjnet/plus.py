@@ -24,6 +24,10 @@ FLOOR = 0.01
 
 
 class PSJNetPlusConfig(LossConfig, PSJNetConfig):
+    lr: float = Field(0.002, gt=0)
+    """Adam's learning rate."""
+    dropout: float = Field(0.35, ge=0, lt=1)
+    """Share of units dropped from the embeddings, each sublayer and the output layer's input."""
     roles: int = Field(4, ge=1)
     """K, the most roles that an account may use, in the split and the adaptive roles alike."""
     variant: int = Field(1, ge=1, le=2)
@@ -34,9 +38,9 @@ class PSJNetPlusConfig(LossConfig, PSJNetConfig):
     """Decode by repeat or explore: a pointer into the history beside the catalogue's softmax."""
     adaptive: bool = True
     """Infer who acts next, and weigh the history by it. Without it, only recency weighs."""
-    encoder: Literal["gru", "attention"] = "gru"
+    encoder: Literal["gru", "attention"] = "attention"
     """What reads each domain's events."""
-    layers: int = Field(1, ge=1)
+    layers: int = Field(2, ge=1)
     """Attention blocks."""
     heads: int = Field(2, ge=1)
     """Attention heads. They divide the hidden size."""

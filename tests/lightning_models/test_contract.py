@@ -23,7 +23,7 @@ VARIANTS = [
     *("gru4rec loss=bpr-max", "gru4rec loss=top1-max", "history skip_last=false"),
     *("cdt source_positives=false", "sasrec mixed=true", "hgru4rec propagate=true"),
     "psjnet2 softmax=sampled softmax_samples=32",
-    "psjnet-plus encoder=attention tied=false variant=2 split=true",
+    "psjnet-plus encoder=gru tied=false variant=2 split=true",
     "gru4rec-repeat softmax=sampled softmax_samples=32",
     "psjnet-plus repeat=false adaptive=false cross_domain=false loss=bpr-max",
     "itemknn cross_domain=true itself=true",
