@@ -46,8 +46,6 @@ class Log:
     time: NDArray[np.float64] | None = None
     """Unix seconds."""
     rating: NDArray[np.float32] | None = None
-    member: Ints | None = None
-    """Who really acted, if known. Only the cases' logs have it, and no model gets one."""
 
     def __len__(self) -> int:
         return len(self.item)

@@ -18,7 +18,7 @@ EVENTS = 50
 @torch.no_grad()
 def match_roles(model: Recommender, cases: Cases, domain: int) -> RoleMatch | None:
     """On each sequence's last case of `domain`. None without roles, or without known members."""
-    if (member := cases.log.member) is None:
+    if (member := cases.member) is None:
         return None
     own = np.flatnonzero(cases.domain == domain)[::-1]
     last = own[np.unique(cases.sequence[own], return_index=True)[1]]

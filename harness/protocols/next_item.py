@@ -51,10 +51,9 @@ def split_events(
     def cases(index: int, accounts: pd.Index, exclude: bool) -> Cases:
         rows = (part <= index) & (np.bincount(sequence, part == index) > 0)[sequence]
         log, account = to_log(subset(events, rows), item[rows], accounts)
-        if "member" in events:
-            log = replace(log, member=pd.factorize(events["member"][rows])[0].astype(np.int64))
         target = asks(log) if asks else np.flatnonzero(part[rows] == index)
-        return _cases(log, account, target, options.max_history, exclude)
+        member = pd.factorize(events["member"][rows])[0] if "member" in events else None
+        return replace(_cases(log, account, target, options.max_history, exclude), member=member)
 
     catalogue, train, accounts = training(TRAIN)
     repeats = is_repeat(train).mean()

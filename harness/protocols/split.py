@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from zlib import crc32
 
 import numpy as np
@@ -15,9 +15,11 @@ from lightning_models.log import Catalogue, Ints, Log
 
 @dataclass(frozen=True)
 class Cases:
-    """Questions to a model. Every array has one entry per case; offsets point into `log`."""
+    """Questions to a model. From `account` on, an entry per case; offsets point into `log`."""
 
     log: Log
+    member: Ints | None = field(default=None, kw_only=True)
+    """For each event of `log`, who really acted, where that is known."""
     account: np.ndarray
     """The account's own id."""
     sequence: Ints
@@ -36,7 +38,7 @@ class Cases:
         return len(self.sequence)
 
     def take(self, index: np.ndarray) -> "Cases":
-        return replace(self, **{f.name: getattr(self, f.name)[index] for f in fields(self)[1:]})
+        return replace(self, **{f.name: getattr(self, f.name)[index] for f in fields(self)[2:]})
 
     def sample(self, size: int, seed: int) -> "Cases":
         """A fixed sample, as even over the domains as their sizes allow."""
@@ -116,7 +118,7 @@ class Split:
         valid = self.development.valid
         arrays = list(self.item_ids)
         for part in (self.development.train, valid.log, valid, self.test.log, self.test):
-            arrays += [getattr(part, field.name) for field in fields(part)]
+            arrays += [getattr(part, f.name) for f in fields(part)]
         for array in arrays:
             if isinstance(array, np.ndarray):
                 sha.update("\0".join(array).encode() if array.dtype == object else array.tobytes())

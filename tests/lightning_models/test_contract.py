@@ -31,6 +31,8 @@ VARIANTS = [
 ORDER_FREE = [
     v for v in VARIANTS if "order" not in model_class(load_specs()[v.split()[0]].source).needs
 ]
+# These differ from `cdt` and `sconet` in one switch, which the run on sequences covers.
+ON_RATINGS = [v for v in ORDER_FREE if not v.startswith(("cdt-", "cdt ", "conet"))]
 
 
 @cache
@@ -53,7 +55,7 @@ def test_every_model_keeps_the_contract(variant, check):
 
 
 @pytest.mark.parametrize("check", CHECKS)
-@pytest.mark.parametrize("variant", ORDER_FREE)
+@pytest.mark.parametrize("variant", ON_RATINGS)
 def test_order_free_models_keep_it_on_ratings_too(variant, check):
     getattr(contract(variant, True), check)()
 

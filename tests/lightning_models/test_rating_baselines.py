@@ -30,7 +30,7 @@ def test_an_epoch_has_each_positive_once_and_only_unrated_negatives(name):
     first_source, seen = data.catalogue.sizes[0], Counter()
     batches = model.batches(data.train, 50)
     assert len(list(batches)) == len(batches)
-    for _, bags, entry, candidates in batches:
+    for _, bags, entry, candidates, _ in batches:
         accounts = bags.account[bags.owner[entry]].tolist()
         for account, (positive, *negatives) in zip(accounts, candidates.tolist(), strict=True):
             seen[account, positive] += 1

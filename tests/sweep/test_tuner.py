@@ -33,4 +33,4 @@ def test_only_confirmations_get_the_test_cases_and_only_networks_get_a_gpu():
         "gru4rec trial 0": (None, 0.25),
         "gru4rec seed 1": ((test, None), 0.25),
     }
-    assert not set(test.account) & set(orders[0].data.valid.account)
+    assert orders[0].data.valid.log.time.max() < test.log.time[test.answer_start].min()
