@@ -118,7 +118,7 @@ class Split:
         valid = self.development.valid
         arrays = list(self.item_ids)
         for part in (self.development.train, valid.log, valid, self.test.log, self.test):
-            arrays += [getattr(part, f.name) for f in fields(part)]
+            arrays += [getattr(part, f.name) for f in fields(part) if f.name != "member"]
         for array in arrays:
             if isinstance(array, np.ndarray):
                 sha.update("\0".join(array).encode() if array.dtype == object else array.tobytes())
