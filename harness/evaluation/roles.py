@@ -16,10 +16,8 @@ EVENTS = 50
 
 
 @torch.no_grad()
-def match_roles(model: Recommender, cases: Cases, domain: int) -> RoleMatch | None:
-    """On each sequence's last case of `domain`. None without roles, or without known members."""
-    if (member := cases.member) is None:
-        return None
+def match_roles(model: Recommender, cases: Cases, member: Ints, domain: int) -> RoleMatch | None:
+    """On each sequence's last case of `domain`. None for a model without roles."""
     own = np.flatnonzero(cases.domain == domain)[::-1]
     last = own[np.unique(cases.sequence[own], return_index=True)[1]]
     cases, rows = cases.take(last).sample(HISTORIES, seed=0), []

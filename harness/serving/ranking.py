@@ -1,6 +1,7 @@
 """From looked-up histories to top items, by the evaluator's rules."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -65,26 +66,24 @@ def with_reasons(
     """Adds `role` and `because` to the rows of `top_items`. `ids` are the items', by domain."""
     first, start, cut = _bounds(log, task)
     table, roles, because = table.sort_values("sequence", kind="stable"), [], []
+
+    def described(offset: int, end: int, effect: float) -> dict[str, Any]:
+        return {
+            "domain": task.catalogue.domains[log.domain[offset]],
+            "item": ids[log.domain[offset]][log.item[offset]],
+            "back": int(end - offset),
+            "effect": effect,
+        }
+
     for _, rows in table.groupby("sequence"):
-        at = rows["sequence"].to_numpy()[:1]
-        past = slice(first[at[0]], cut[at[0]])
+        at = rows["sequence"].iloc[0]
+        past = slice(first[at], cut[at])
         excluded = log.item[past][(log.domain[past] == domain) & task.excludes_seen]
-        history = Histories.gather(log, at, start[at], cut[at])
+        history = Histories.gather(log, np.array([at]), start[[at]], cut[[at]])
         items = torch.tensor(rows["number"].to_numpy())
         for role, reasons in explain(model, history, domain, items, torch.from_numpy(excluded)):
             roles.append(None if role is None else role + 1)
-            because.append(
-                [
-                    {
-                        "domain": task.catalogue.domains[log.domain[offset]],
-                        "item": ids[log.domain[offset]][log.item[offset]],
-                        "back": int(cut[at[0]] - offset),
-                        "effect": effect,
-                    }
-                    for place, effect in reasons
-                    for offset in [start[at[0]] + place]
-                ]
-            )
+            because.append([described(start[at] + r.place, cut[at], r.effect) for r in reasons])
     return table.assign(
         role=pd.array(roles, "Int64"), because=pd.Series(because, table.index, dtype=object)
     )

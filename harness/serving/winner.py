@@ -55,6 +55,7 @@ class Winner:
         self.kind = _class_of(self.standings[0], model)
         self.domains = self.standings[0].manifest.tasks[self.standings[0].task].catalogue.domains
         self.items = self.folder.table(self.standings[0].task, "items")
+        self.ids = [self.items["item"][self.items["domain"] == d].to_numpy() for d in self.domains]
         self.models = {key: loaded for s in self.standings for key, loaded in self._load(s).items()}
 
     def recommend(
@@ -102,11 +103,10 @@ class Winner:
             number = pd.Index(trained).get_indexer(accounts)
         log, index = as_log(events, number, task), self.domains.index(domain)
         table = pd.concat(top_items(model, log, task, index, top), ignore_index=True)
-        ids = [self.items["item"][self.items["domain"] == d].to_numpy() for d in self.domains]
         if explain:
-            table = with_reasons(table, model, log, task, index, ids)
+            table = with_reasons(table, model, log, task, index, self.ids)
         account = accounts.take(table["sequence"].to_numpy())
-        return table.assign(account=account, domain=domain, item=ids[index][table["number"]])
+        return table.assign(account=account, domain=domain, item=self.ids[index][table["number"]])
 
     def _load(self, standing: Standing) -> dict[str, tuple[Standing, Recommender]]:
         runs = {run.seed: run for run in standing.scored_runs}

@@ -44,10 +44,12 @@ class Fit:
 
     def roles(self, cases: Cases) -> dict[str, RoleMatch]:
         """By domain. Empty unless the model has roles and the data knows its members."""
+        if cases.member is None:
+            return {}
         return {
             name: match
             for domain, name in self._at_best(cases)
-            if (match := match_roles(self.model, cases, domain))
+            if (match := match_roles(self.model, cases, cases.member, domain))
         }
 
     def _at_best(self, cases: Cases) -> Iterator[tuple[int, str]]:

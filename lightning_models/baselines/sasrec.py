@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from lightning_models.histories import Histories
-from lightning_models.layers.attention import CausalEncoder
+from lightning_models.layers.attention import CausalEncoder, check_heads
 from lightning_models.layers.streams import Stream
 from lightning_models.log import Catalogue
 from lightning_models.sequential import SequenceConfig, SequenceRecommender
@@ -25,8 +25,7 @@ class SASRecConfig(SequenceConfig):
 
     @model_validator(mode="after")
     def _heads_divide(self) -> Self:
-        if self.hidden_size % self.heads:
-            raise ValueError(f"heads ({self.heads}) must divide hidden_size ({self.hidden_size})")
+        check_heads(self.heads, self.hidden_size)
         return self
 
 

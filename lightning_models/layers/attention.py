@@ -4,6 +4,11 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 
+def check_heads(heads: int, size: int) -> None:
+    if size % heads:
+        raise ValueError(f"heads ({heads}) must divide hidden_size ({size})")
+
+
 class Block(nn.Module):
     """Attention, then a feed-forward net; each is `x + dropout(layer(norm(x)))`."""
 

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from lightning_models.histories import Histories
-from lightning_models.layers.attention import CausalEncoder
+from lightning_models.layers.attention import CausalEncoder, check_heads
 from lightning_models.layers.encoder import Encoded
 from lightning_models.log import Catalogue
 from lightning_models.psjnet.encoders import embed, encode
@@ -49,8 +49,8 @@ class PSJNetPlusConfig(LossConfig, PSJNetConfig):
 
     @model_validator(mode="after")
     def _heads_divide(self) -> Self:
-        if self.encoder == "attention" and self.hidden_size % self.heads:
-            raise ValueError(f"heads ({self.heads}) must divide hidden_size ({self.hidden_size})")
+        if self.encoder == "attention":
+            check_heads(self.heads, self.hidden_size)
         return self
 
 

@@ -52,7 +52,9 @@ def test_agreement_is_the_share_of_pairs_that_are_right(events):
 def test_planted_members_are_found(demo_split):
     data = demo_split.development
     config = PSJNetPlusConfig(hidden_size=32, lr=0.01, batch_size=32)
-    for match in fit(PSJNetPlus, config, data, max_epochs=6).roles(data.valid).values():
+    matches = fit(PSJNetPlus, config, data, max_epochs=6).roles(data.valid)
+    assert set(matches) == {"V", "E"}
+    for match in matches.values():
         assert match.agreement > match.chance + 0.1
         assert abs(match.roles - match.members) < 0.5
     assert fit(Pop, ModelConfig(), data).roles(data.valid) == {}
