@@ -71,3 +71,67 @@ psjnet-plus:
     1: {V: 5, E: 3}
     2: {V: 3, E: 5}
     3: {V: 3, E: 5}
+psjnet-no-psj:
+  config: {batch_size: 64, lr: 0.008, hidden_size: 90, dropout: 0.35, clip: 5.0, targets: all,
+    softmax: sampled, softmax_samples: 1024, roles: 4, cross_domain: false, variant: 2,
+    split: true, join: true}
+  best_epochs:
+    1: {V: 5, E: 5}
+    2: {V: 5, E: 5}
+    3: {V: 5, E: 4}
+psjnet1-no-sj:
+  config: {batch_size: 64, lr: 0.008, hidden_size: 90, dropout: 0.35, clip: 5.0, targets: all,
+    softmax: sampled, softmax_samples: 1024, roles: 4, cross_domain: true, variant: 1,
+    split: false, join: true}
+  best_epochs:
+    1: {V: 5, E: 5}
+    2: {V: 5, E: 5}
+    3: {V: 3, E: 4}
+psjnet2-no-j:
+  config: {batch_size: 64, lr: 0.008, hidden_size: 90, dropout: 0.35, clip: 5.0, targets: all,
+    softmax: sampled, softmax_samples: 1024, roles: 4, cross_domain: true, variant: 2,
+    split: true, join: false}
+  best_epochs:
+    1: {V: 5, E: 3}
+    2: {V: 4, E: 3}
+    3: {V: 3, E: 5}
+psjnet2-no-s:
+  config: {batch_size: 64, lr: 0.008, hidden_size: 90, dropout: 0.35, clip: 5.0, targets: all,
+    softmax: sampled, softmax_samples: 1024, roles: 4, cross_domain: true, variant: 2,
+    split: false, join: true}
+  best_epochs:
+    1: {V: 5, E: 5}
+    2: {V: 4, E: 5}
+    3: {V: 4, E: 3}
+psjnet1@roles=1:
+  config: {batch_size: 64, lr: 0.008, hidden_size: 90, dropout: 0.35, clip: 5.0, targets: all,
+    softmax: sampled, softmax_samples: 1024, roles: 1, cross_domain: true, variant: 1,
+    split: true, join: true}
+  best_epochs:
+    1: {V: 5, E: 3}
+    2: {V: 4, E: 5}
+    3: {V: 3, E: 5}
+psjnet1@roles=2:
+  config: {batch_size: 64, lr: 0.008, hidden_size: 90, dropout: 0.35, clip: 5.0, targets: all,
+    softmax: sampled, softmax_samples: 1024, roles: 2, cross_domain: true, variant: 1,
+    split: true, join: true}
+  best_epochs:
+    1: {V: 4, E: 5}
+    2: {V: 5, E: 4}
+    3: {V: 5, E: 5}
+psjnet1@roles=3:
+  config: {batch_size: 64, lr: 0.008, hidden_size: 90, dropout: 0.35, clip: 5.0, targets: all,
+    softmax: sampled, softmax_samples: 1024, roles: 3, cross_domain: true, variant: 1,
+    split: true, join: true}
+  best_epochs:
+    1: {V: 5, E: 5}
+    2: {V: 5, E: 3}
+    3: {V: 4, E: 5}
+psjnet1@roles=5:
+  config: {batch_size: 64, lr: 0.008, hidden_size: 90, dropout: 0.35, clip: 5.0, targets: all,
+    softmax: sampled, softmax_samples: 1024, roles: 5, cross_domain: true, variant: 1,
+    split: true, join: true}
+  best_epochs:
+    1: {V: 5, E: 5}
+    2: {V: 4, E: 3}
+    3: {V: 5, E: 5}
