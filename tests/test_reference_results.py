@@ -1,0 +1,116 @@
+"""The committed reference results, and the docs and defaults that rest on them."""
+
+import re
+import runpy
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+from scipy import stats
+
+from harness.registry.resolve import resolve
+from harness.report.leaderboard import build_leaderboard
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = ROOT / "results" / "reference"
+ACCOUNTS, PAPER, CIAO = "hvideo-part-accounts", "hvideo-part-paper", "ciao-ratings"
+AMAZON = "amazon-food-kitchen-time"
+keep = runpy.run_path(str(ROOT / "benchmarks" / "keep_reference.py"))["keep"]
+
+
+def table_under(page, heading):
+    """The first table under a heading, as each row's cells by the model that it names."""
+    text = (ROOT / page).read_text().partition(f"# {heading}\n")[2]
+    lines = re.search(r"(?m)(^\|.*\n)+", text)[0].splitlines()[2:]
+    rows = [[cell.strip() for cell in line.strip("|").split("|")] for line in lines]
+    assert rows
+    return {re.search("`(.+?)`", row[0])[1]: row[1:] for row in rows}
+
+
+def scores(sweep):
+    table = pd.read_csv(REFERENCE / sweep / "leaderboard.csv", dtype={"task": str, "domain": str})
+    table["model"] += table["task"].str.extract("(@.*)")[0].fillna("")
+    return table.set_index(["model", "domain", "metric"])
+
+
+def differences(sweep):
+    table = pd.read_csv(REFERENCE / sweep / "differences.csv", dtype={"domain": str})
+    return table.set_index(["model", "domain", "metric"])
+
+
+BOTH = [(domain, metric) for domain in "VE" for metric in ("mrr@20", "recall@20")]
+GOODS = [(domain, metric) for domain in ("food", "kitchen") for metric in ("mrr@20", "recall@20")]
+RATED = [(domain, metric) for domain in ("1", "10") for metric in ("ndcg@10", "recall@10")]
+
+
+@pytest.mark.parametrize(
+    ("page", "heading", "sweep", "columns"),
+    [
+        ("README.md", "crossrec-harness", ACCOUNTS, BOTH),
+        ("docs/results.md", "Accounts kept apart", ACCOUNTS, BOTH),
+        ("docs/results.md", "The paper's protocol", PAPER, BOTH),
+        ("docs/results.md", "Amazon Food and Kitchen", AMAZON, GOODS),
+        ("docs/results.md", "Rating models on Ciao", CIAO, RATED),
+    ],
+)
+def test_the_docs_quote_test_scores_and_daggers(page, heading, sweep, columns):
+    mean, dagger = scores(sweep)["mean"], differences(sweep)["dagger"]
+    for model, cells in table_under(page, heading).items():
+        keys = [(model, *column) for column in columns]
+        assert cells == [f"{100 * mean[key]:.2f}{'†' * int(dagger[key])}" for key in keys], model
+
+
+@pytest.mark.parametrize(
+    ("heading", "sweep", "columns"),
+    [("`psjnet-plus` on validation", ACCOUNTS, BOTH), ("Amazon on validation", AMAZON, GOODS)],
+)
+def test_the_docs_quote_validation_scores(heading, sweep, columns):
+    valid = scores(sweep)["valid_mean"]
+    for model, cells in table_under("docs/results.md", heading).items():
+        assert cells == [f"{100 * valid[model, *column]:.2f}" for column in columns], model
+
+
+@pytest.mark.parametrize("heading", ["Split, join and the other domain", "The number of roles"])
+def test_the_docs_quote_differences(heading):
+    table = differences(ACCOUNTS)
+    for model, cells in table_under("docs/results.md", heading).items():
+        for at, domain in (0, "V"), (2, "E"):
+            row = table.loc[model, domain, "mrr@20"]
+            change, low, high = 100 * row[["difference", "ci_low", "ci_high"]]
+            expected = [f"`{row['reference']}`", f"{change:+.2f} ({low:+.2f} to {high:+.2f})"]
+            assert cells[at : at + 2] == expected, model
+
+
+def test_psjnet_plus_defaults_to_its_best_config():
+    best = yaml.safe_load((REFERENCE / ACCOUNTS / "best-configs.yaml").read_text())
+    default = resolve(["psjnet-plus"], ["softmax=sampled"])["psjnet-plus"].base
+    assert default == best["psjnet-plus"]["config"]
+
+
+def test_only_summaries_are_kept():
+    sweep = ROOT / "tests/stored/format-1/results-ratings"
+    keep(sweep, Path("kept"))
+    names = {file.name for file in Path("kept", sweep.name).iterdir()}
+    assert {Path(name).suffix for name in names} == {".md", ".csv", ".yaml"}
+    for kept in ACCOUNTS, PAPER, AMAZON, CIAO:
+        assert {file.name for file in (REFERENCE / kept).iterdir()} == names
+
+
+def test_a_differences_interval_agrees_with_its_p_value():
+    sweep = ROOT / "tests/stored/format-1/results-accounts"
+    keep(sweep, Path("kept"))
+    kept = pd.read_csv(Path("kept", sweep.name, "differences.csv"))
+    rows = build_leaderboard(sweep).table.dropna(subset="gain").reset_index()
+    margin = (kept["ci_high"] - kept["ci_low"]) / 2
+    t = kept["difference"].abs() / margin * stats.t.ppf(0.975, rows["df"])
+    assert len(kept) and list(2 * stats.t.sf(t, rows["df"])) == pytest.approx(list(rows["p_value"]))
+
+
+def test_an_unfinished_sweep_is_not_kept():
+    sweep = Path(shutil.copytree(ROOT / "tests/stored/format-1/results-accounts", "sweep"))
+    shutil.rmtree(sweep / "runs/all/pop")
+    with pytest.raises(SystemExit, match="no full result for pop"):
+        keep(sweep, Path("kept"))
+    assert not Path("kept").exists()
