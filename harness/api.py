@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from harness.data.hints import Hints
 from harness.errors import UserError
 from harness.report import captions
 from harness.report.leaderboard import Leaderboard, build_leaderboard
@@ -34,7 +35,6 @@ def sweep(
     cluster: str | Path | None = None,
     gpus_per_trial: float | None = None,
     cpus_per_trial: int = 1,
-    columns: Mapping[str, str] | None = None,
     **data: Any,
 ) -> pd.DataFrame:
     """What `harness sweep` does; returns what `leaderboard` does. The same call resumes it.
@@ -42,8 +42,6 @@ def sweep(
     Arguments are the flags of the same name, and `data` holds the data flags. `settings` is
     `--set`, as in `{"psjnet2.roles": 3}`. `dataset` may be a DataFrame with the usual columns.
     """
-    from pydantic import ValidationError
-
     from harness.cli.plan_display import show_plan
     from harness.cli.sweep_display import SweepDisplay
     from harness.cluster.launch import launch
@@ -53,28 +51,23 @@ def sweep(
     from harness.protocols.options import DataOptions
     from harness.registry.resolve import default_models, resolve
     from harness.registry.space import show
-    from harness.registry.specs import first_problem
     from harness.registry.variants import with_variants
     from harness.sweep.plan import plan_sweep
     from harness.sweep.resources import Resources
 
     if min(trials, seeds, max_epochs, cpus_per_trial) < 1:
         raise UserError("trials, seeds, max_epochs and cpus_per_trial must be at least 1.")
-    try:
-        lists = {
-            key: _listed(data[key]) for key in ("domains", "target", "train_share") if key in data
-        }
-        options = DataOptions.model_validate(data | lists)
-    except ValidationError as error:
-        raise UserError(f"Bad argument {first_problem(error)}.") from None
+    hints, options = Hints.take(data), DataOptions.parse(**data)
     if isinstance(dataset, pd.DataFrame):
         with tempfile.TemporaryDirectory() as scratch:
-            loaded = load_dataset(_saved(dataset, scratch), columns=_meanings(columns))
+            loaded = load_dataset(_saved(dataset, scratch), hints=hints)
         events = replace(loaded, origin=("data.parquet", *loaded.origin[1:]))
     else:
-        events = load_dataset(dataset, columns=_meanings(columns))
+        events = load_dataset(dataset, hints=hints)
 
-    names = _listed(models) or default_models(choose_protocol(events, options.protocol, preset))
+    names = _listed(models) or default_models(
+        choose_protocol(events, options.protocol, preset).asks_next_item(events)
+    )
     pins = [f"{key}={show(value)}" for key, value in (settings or {}).items()]
     grids = [f"{key}={','.join(map(show, values))}" for key, values in (grid or {}).items()]
     entries = with_variants(
@@ -113,9 +106,9 @@ def recommend(
     *,
     top: int = 10,
     domain: str | None = None,
-    seed: int = 1,
+    seed: int | None = None,
     explain: bool = False,
-    columns: Mapping[str, str] | None = None,
+    **reading: Any,
 ) -> pd.DataFrame:
     """`account, domain, rank, item, score` from a confirmed model.
 
@@ -128,7 +121,7 @@ def recommend(
 
     if isinstance(history, pd.DataFrame):
         with tempfile.TemporaryDirectory() as scratch:
-            events = read_histories(_saved(history, scratch), _meanings(columns))
+            events = read_histories(_saved(history, scratch), Hints.parse(**reading))
     else:
         events = from_items(history if isinstance(history, Mapping) else {ONE: _listed(history)})
     if events.empty or top < 1:
@@ -158,12 +151,6 @@ def _saved(table: pd.DataFrame, folder: str) -> Path:
     mixed = {name: "string" for name, kind in table.dtypes.items() if kind.kind == "O"}
     table.astype(mixed).rename(columns=str).to_parquet(file, index=False)
     return file
-
-
-def _meanings(columns: Mapping[str, str] | None) -> dict[str, str]:
-    from harness.data.columns import csv_cell, parse_columns
-
-    return parse_columns(csv_cell(f"{key}={label}") for key, label in (columns or {}).items())
 
 
 def _listed(value: Any) -> list[str]:

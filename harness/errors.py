@@ -13,3 +13,9 @@ def unknown(what: str, name: str, known: Iterable[str]) -> UserError:
     close = get_close_matches(name.lower(), known, n=1)
     hint = f"Did you mean {close[0]}? " if close else ""
     return UserError(f"Unknown {what} {name!r}. {hint}Choose from: {', '.join(known) or 'none'}.")
+
+
+def question(cause: str, *answers: tuple[str, str]) -> UserError:
+    """For input with several plausible readings. An answer is a flag and what it does."""
+    choices = ", or ".join(f"{flag} {effect}" for flag, effect in answers)
+    return UserError(f"{cause}. Pass {choices}.")

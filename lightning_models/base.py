@@ -75,6 +75,11 @@ class Recommender(LightningModule, Generic[C]):
         self.catalogue = catalogue
         self.workshop = Workshop()
 
+    @classmethod
+    def pairwise(cls, config: C) -> bool:
+        """Whether it compares each pair of a history's events, so that long ones fill memory."""
+        return False
+
     def prepare(self, train: Log) -> None:
         """Count, cluster or pretrain. Called once, on the CPU, before any gradient step."""
 

@@ -31,6 +31,10 @@ class RepeatOrExplore(SequenceRecommender[S]):
 
     pointers: nn.ModuleList | None
 
+    @classmethod
+    def pairwise(cls, config: S) -> bool:
+        return True
+
     def add_pointers(self, clues: int = 0) -> None:
         layers = [cast(nn.Linear, output) for output in self.outputs]
         self.pointers = nn.ModuleList(Pointer(layer.in_features, clues) for layer in layers)

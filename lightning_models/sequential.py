@@ -96,9 +96,18 @@ class SequenceRecommender(TrainedRecommender[S]):
         return item_scores(summary[:, 0], output.weight, output.bias)
 
     def initialise(self) -> None:
-        """Xavier for every matrix, zero for every bias."""
-        for parameter in self.parameters():
+        """Xavier for every matrix and zero for every bias.
+
+        Other vectors, such as a LayerNorm's gain, and frozen parameters stay as they were made.
+        """
+        for name, parameter in self.named_parameters():
+            owner, _, own_name = name.rpartition(".")
+            module = self.get_submodule(owner)
+            if not parameter.requires_grad or isinstance(module, nn.LayerNorm | nn.RMSNorm):
+                continue
             if parameter.dim() > 1:
                 nn.init.xavier_uniform_(parameter)
-            else:
+                if (padding := getattr(module, "padding_idx", None)) is not None:
+                    nn.init.zeros_(parameter[padding])
+            elif "bias" in own_name:
                 nn.init.zeros_(parameter)

@@ -99,7 +99,7 @@ def test_only_summaries_are_kept():
 
 
 def test_a_differences_interval_agrees_with_its_p_value():
-    sweep = ROOT / "tests/stored/format-1/results-accounts"
+    sweep = ROOT / "tests/stored/format-1/results-ratings"
     keep(sweep, Path("kept"))
     kept = pd.read_csv(Path("kept", sweep.name, "differences.csv"))
     rows = build_leaderboard(sweep).table.dropna(subset="gain").reset_index()

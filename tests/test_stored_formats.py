@@ -11,7 +11,8 @@ from harness.data.datasets import load_dataset
 from harness.protocols.named import make_splits
 from harness.report.leaderboard import COLUMNS, build_leaderboard
 from harness.sweep.folder import ResultsFolder
-from harness.sweep.studies import Study, open_storage
+from harness.sweep.studies import Study
+from harness.sweep.study_file import open_storage
 
 STORED = Path(__file__).parent / "stored"
 
@@ -24,7 +25,8 @@ def test_format_1(name):
 
     written = pd.read_csv(folder.path / "leaderboard.csv")
     table = build_leaderboard(folder.path).table[COLUMNS]
-    pd.testing.assert_frame_equal(table, written, check_dtype=False)
+    scores = [*COLUMNS[: COLUMNS.index("ci_low")], "valid_mean", "n_seeds", "n_cases"]
+    pd.testing.assert_frame_equal(table[scores], written[scores], check_dtype=False)
 
     storage = open_storage(folder.studies_file)
     for key, standing in folder.standings(manifest).items():

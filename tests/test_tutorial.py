@@ -14,6 +14,7 @@ from support.processes import harness
 
 from harness import api
 from harness.data.datasets import load_dataset
+from harness.data.hints import Hints
 from harness.errors import UserError
 from harness.external.export import export
 from harness.external.predictions import add_predictions
@@ -86,8 +87,7 @@ def test_the_api_returns_the_leaderboard(swept):
         "history",
         "hgru4rec",
     }
-    with pytest.warns(UserWarning, match="unseen in training"):
-        pd.testing.assert_frame_equal(api.leaderboard(folder), table)
+    pd.testing.assert_frame_equal(api.leaderboard(folder), table)
 
 
 @pytest.mark.parametrize("model", ["mymodel@fade=0.3", "hgru4rec"])
@@ -153,7 +153,7 @@ def test_bad_predictions_are_refused_and_add_nothing(swept, cases, change, probl
 )
 def test_a_history_in_any_form_and_its_unknown_items(swept, text):
     Path("history.txt").write_text(text)
-    advice = Winner(swept[0], MINE).recommend(read_histories(Path("history.txt"), {}), 3)
+    advice = Winner(swept[0], MINE).recommend(read_histories(Path("history.txt"), Hints()), 3)
     assert list(advice.table["item"]) == list(
         api.recommend(swept[0], ["V1", "E2", "V3"], MINE, top=3)["item"]
     )
@@ -211,3 +211,42 @@ def test_an_installed_package_registers_a_model(monkeypatch):
     )
     with pytest.raises(UserError, match="no_such_module"):
         resolve(["lost"])
+
+
+def test_the_same_predictions_are_never_two_seeds(swept, cases):
+    for name, first in ("a", 0), ("b", 20), ("again", 0):
+        lists = [[f"{case['domain']}{n + first}" for n in range(20)] for case in cases]
+        known = set(ResultsFolder(swept[0]).table("all", "items")["item"])
+        lines = [
+            {"case": case["case"], "items": [item for item in items if item in known]}
+            for case, items in zip(cases, lists, strict=True)
+        ]
+        Path(f"{name}.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    with pytest.raises(UserError, match=r"a.jsonl and again.jsonl score alike"):
+        add_predictions(swept[0], "twice", [Path(f"{name}.jsonl") for name in ("a", "b", "again")])
+
+
+def test_recommend_takes_the_first_seed_that_is_there_and_names_damaged_weights(swept):
+    folder = Path(shutil.copytree(swept[0], "out"))
+    weights = folder / "runs/all/hgru4rec/seed-1/weights.pt"
+    weights.write_bytes(weights.read_bytes()[:-200])
+    with pytest.raises(UserError, match=r"seed-1/weights.pt is damaged.* --seed 2 uses another"):
+        api.recommend(folder, ["V1"], "hgru4rec")
+    shutil.rmtree(weights.parent)
+    expected = api.recommend(swept[0], ["V1"], "hgru4rec", seed=2)
+    pd.testing.assert_frame_equal(api.recommend(folder, ["V1"], "hgru4rec"), expected)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "problem"),
+    [
+        ({"split_seed": -1}, "--split-seed: input should be greater than or equal to 0, not -1"),
+        ({"settings": {"skip_last": [1, 2]}}, "Bad setting of history"),
+        ({"settings": {"skip_last": None}}, "Bad setting of history"),
+        ({"out": "a" * 300}, "--out is too long"),
+        ({"out": "/".join(["a" * 100] * 6)}, "--out is too long"),
+    ],
+)
+def test_a_bad_argument_is_explained(arguments, problem):
+    with pytest.raises(UserError, match=problem):
+        api.sweep("demo", "history", **arguments)

@@ -3,15 +3,17 @@
 import json
 import os
 import platform
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from harness.cli import flags
 from harness.cli.console import note, results
-from harness.cli.data_flags import DataFlags, with_data_flags
 from harness.cli.loading import load
+from harness.cli.options import with_flags
+from harness.data.hints import Hints
 from harness.errors import UserError
+from harness.protocols.options import DataOptions
 
 if TYPE_CHECKING:
     from harness.bench.models import ModelTimes
@@ -19,9 +21,8 @@ if TYPE_CHECKING:
     from harness.bench.sweep import SweepTimes
 
 
-@with_data_flags
+@with_flags(DataOptions, Hints)
 def bench(
-    data_flags: DataFlags,
     dataset: Annotated[str, Argument(metavar="[DATASET]", help="A name, file or folder.")] = "demo",
     models: Annotated[
         list[str] | None, Option(metavar="a,b", help="By default those of a sweep.")
@@ -36,6 +37,7 @@ def bench(
         int, Option(min=0, metavar="N", help="Trials of the timed sweep; 0 for none.")
     ] = 40,
     as_json: flags.Json = False,
+    **given: Any,
 ) -> None:
     """Time the models, PSJNet against a plain version and its floor, and a sweep."""
     import torch
@@ -45,13 +47,12 @@ def bench(
     from harness.protocols.named import make_splits
     from harness.registry.resolve import default_models, resolve
     from harness.training.devices import choose_device
+    from harness.training.limits import check_memory
 
-    chosen, data = choose_device(device, trained=True), load(dataset, data_flags.columns)
+    chosen, data = choose_device(device, trained=True), load(dataset, Hints.take(given))
     torch.set_num_threads(threads or torch.get_num_threads())
-    split = next(iter(make_splits(data, data_flags.options()).values()))
-    entries = resolve(
-        flags.names(models) or default_models(split.options.protocol or ""), settings or ()
-    )
+    split = next(iter(make_splits(data, DataOptions.parse(**given)).values()))
+    entries = resolve(flags.names(models) or default_models(split.next_item), settings or ())
     skipped = {name: why for name, entry in entries.items() if (why := split.lacks(entry.needs))}
     if len(skipped) == len(entries):
         raise UserError(f"No model can run: {next(iter(skipped.values()))}. Choose other --models.")
@@ -59,6 +60,7 @@ def bench(
     for name, entry in entries.items():
         note(f"Skipping {name}: {skipped[name]}" if name in skipped else f"Timing {name}")
         if name not in skipped:
+            check_memory(entry, split)
             where = chosen if entry.trained else torch.device("cpu")
             by_model.append(time_model(entry, split.development, where, steps))
             if name in ("psjnet1", "psjnet2"):
@@ -67,8 +69,7 @@ def bench(
         from harness.bench.sweep import time_sweep
 
         note(f"Timing a sweep of {sweep_trials} trials")
-        one_task = {"target": (split.target,), "train_share": (split.train_share,)}
-        options = split.options.model_copy(update={} if split.next_item else one_task)
+        options = split.options.for_task(split.target, split.train_share)
         model = "gru4rec" if split.next_item else "fm"
         sweep = time_sweep(data, options, model, sweep_trials, chosen.type == "cuda")
 

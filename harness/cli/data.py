@@ -1,16 +1,18 @@
 """`harness data`."""
 
 import json
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
 
 from harness.cli import flags
 from harness.cli.console import note, results
-from harness.cli.data_flags import Columns, DataFlags, with_data_flags
 from harness.cli.loading import load, progress_bars, splitting
+from harness.cli.options import with_flags
+from harness.data.hints import Hints
 from harness.errors import UserError
+from harness.protocols.options import DataOptions
 
 if TYPE_CHECKING:
     from harness.data.events import Dataset
@@ -36,23 +38,24 @@ Paths = Annotated[
     list[str],
     typer.Argument(
         metavar="[DOMAIN=]PATH...",
-        help="Tables, a folder of them, or one in HVIDEO's or C2DSR's layout.",
+        help="Tables, a folder of them, or a benchmark's folder.",
     ),
 ]
 
 
 @app.command("import")
-def import_(name: Name, paths: Paths, columns: Columns = None) -> None:
+@with_flags(Hints)
+def import_(name: Name, paths: Paths, **given: Any) -> None:
     """Read a dataset's files and store it under a name."""
-    from harness.data.columns import parse_columns
     from harness.data.datasets import import_dataset
 
     with progress_bars() as on_bytes:
-        dataset = import_dataset(name, paths, on_bytes, parse_columns(columns or ()))
+        dataset = import_dataset(name, paths, on_bytes, Hints.parse(**given))
     _announce("Imported", dataset)
 
 
 @app.command()
+@with_flags(Hints)
 def build(
     name: Name,
     paths: Paths,
@@ -64,13 +67,12 @@ def build(
         str, Option(metavar="a,b", help="Per domain, in order.")
     ] = "5,2",
     max_length: Annotated[int, Option(min=2, metavar="N", help="Of a sequence.")] = 60,
-    columns: Columns = None,
+    **given: Any,
 ) -> None:
     """Merge single users' logs into shared accounts, as for HAmazon, and store them.
 
     For example: harness data build hamazon MOVIES.csv BOOKS.csv
     """
-    from harness.data.columns import parse_columns
     from harness.data.shared_accounts import Recipe, build_dataset
 
     recipe = Recipe(
@@ -82,7 +84,7 @@ def build(
         max_length,
     )
     with progress_bars() as on_bytes:
-        dataset = build_dataset(name, paths, recipe, on_bytes, parse_columns(columns or ()))
+        dataset = build_dataset(name, paths, recipe, on_bytes, Hints.parse(**given))
     _announce("Built", dataset)
 
 
@@ -99,11 +101,11 @@ def _announce(done: str, dataset: "Dataset") -> None:
 
 
 @app.command()
-@with_data_flags
+@with_flags(DataOptions, Hints)
 def audit(
     dataset: flags.Dataset,
-    data_flags: DataFlags,
     as_json: flags.Json = False,
+    **given: Any,
 ) -> None:
     """Count the ways in which a protocol's test cases overlap its training data."""
     from harness.protocols.audit import audit as audit_split
@@ -112,8 +114,8 @@ def audit(
     from harness.report.audit_table import audit_table
     from harness.report.terminal import rich_table
 
-    data = load(dataset, data_flags.columns)
-    options = data_flags.options()
+    data = load(dataset, Hints.take(given))
+    options = DataOptions.parse(**given)
     with splitting(data):
         splits = list(make_splits(data, options).values())
     if len(options.train_share) > 1:
@@ -121,7 +123,7 @@ def audit(
     audits = [audit_split(split) for split in splits]
     found, protocol = combined(audits), splits[0].options.protocol
     remarks = [*data.reading, *data.notes, *(line for split in splits for line in split.notes)]
-    remarks = list(dict.fromkeys(remarks))
+    remarks = list(dict.fromkeys(filter(None, [*remarks, found.by_design])))
     if as_json:
         about = {"dataset": data.name, "protocol": protocol}
         print(json.dumps(about | found.model_dump() | {"leak": found.leak, "notes": remarks}))

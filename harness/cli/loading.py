@@ -8,7 +8,8 @@ from harness.cli.console import notes
 
 if TYPE_CHECKING:
     from harness.data.events import Dataset
-    from harness.data.files import OnBytes
+    from harness.data.hints import Hints
+    from harness.data.readers.files import OnBytes
 
 QUIET_BELOW = 10_000_000
 """Bytes. A smaller file is read before a bar could be."""
@@ -46,12 +47,11 @@ def progress_bars() -> Iterator["OnBytes"]:
             progress.stop()
 
 
-def load(source: str, columns: list[str] | None = None) -> "Dataset":
-    from harness.data.columns import parse_columns
+def load(source: str, hints: "Hints") -> "Dataset":
     from harness.data.datasets import load_dataset
 
     with progress_bars() as on_bytes:
-        return load_dataset(source, on_bytes, parse_columns(columns or ()))
+        return load_dataset(source, on_bytes, hints)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from harness.report.captions import count, data_notes, skipped
 from harness.report.tables import TextTable
 from harness.report.terminal import rich_table
 from harness.sweep.plan import Plan
+from harness.sweep.repair import inspect
 from harness.sweep.resume import outlook
 from harness.sweep.standing import Standing
 
@@ -30,6 +31,9 @@ def show_plan(plan: Plan, where: Where, in_full: bool) -> None:
     ]
     lines += [line for task in manifest.tasks.values() for line in task.audit.warnings]
     lines += data_notes(manifest)
+    if in_full and plan.folder.stored_manifest():
+        inspect(plan.folder, plan.folder.manifest())
+        lines += map(str, plan.folder.damage.values())
     if manifest.preset:
         lines.append(f"--preset {manifest.preset} runs no search, whatever --trials is.")
     if manifest.trials > plan.manifest.trials or manifest.seeds > plan.manifest.seeds:

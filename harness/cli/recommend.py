@@ -9,7 +9,8 @@ from typer import Option
 
 from harness.cli import flags
 from harness.cli.console import note, results
-from harness.cli.data_flags import Columns
+from harness.cli.options import with_flags
+from harness.data.hints import Hints
 from harness.errors import UserError
 
 
@@ -19,6 +20,7 @@ class Format(StrEnum):
     json = "json"
 
 
+@with_flags(Hints)
 def recommend(
     folder: flags.Folder,
     history: Annotated[
@@ -30,18 +32,19 @@ def recommend(
     ] = None,
     top: Annotated[int, Option(min=1, metavar="N", help="Items per history and domain.")] = 10,
     domain: Annotated[str | None, Option(metavar="D", help="By default each.")] = None,
-    seed: Annotated[int, Option(min=1, metavar="N", help="Which confirmed run to use.")] = 1,
+    seed: Annotated[
+        int | None, Option(min=1, metavar="N", help="By default the first that is confirmed.")
+    ] = None,
     explain: Annotated[
         bool, Option("--explain", help="Show the role and the past events behind each item.")
     ] = False,
-    columns: Columns = None,
     format: Annotated[Format, Option(case_sensitive=False)] = Format.table,
+    **given: Any,
 ) -> None:
     """Top items from a sweep's confirmed model, for one history or a file of them."""
     if (history is None) == (not items):
         raise UserError("Give either --history FILE or --items a,b.")
 
-    from harness.data.columns import parse_columns
     from harness.report.files import csv_text
     from harness.report.tables import TextTable
     from harness.report.terminal import rich_table
@@ -49,12 +52,12 @@ def recommend(
     from harness.serving.winner import Winner
 
     if history is not None:
-        events = read_histories(history, parse_columns(columns or ()))
+        events = read_histories(history, Hints.parse(**given))
     else:
         events = from_items({ONE: [item.strip() for item in next(csv.reader([items or ""]))]})
     winner = Winner(folder, model, seed)
     advice = winner.recommend(events, top, domain, explain)
-    note("\n".join([f"{winner.name}, seed {seed}", *advice.notes]))
+    note("\n".join([f"{winner.name}, seed {winner.seed}", *advice.notes]))
     table, words = advice.table, ["account", "domain", "item", *["because"] * explain]
     if explain and format is not Format.json:
         between = "; " if format is Format.csv else "\n"

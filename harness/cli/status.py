@@ -10,10 +10,11 @@ def status(path: flags.Folder) -> None:
     from harness.registry.space import show_all
     from harness.sweep.folder import ResultsFolder
     from harness.sweep.progress import by_model
+    from harness.sweep.repair import inspect
 
     folder, console = ResultsFolder(path), results()
     manifest = folder.manifest()
-    standings = list(folder.standings(manifest).values())
+    standings = list(inspect(folder, manifest).values())
     live = folder.progress() if (in_use := folder.in_use()) else None
     if in_use:
         state = f"Running: {clock(live)}." if live else "Running."
@@ -29,6 +30,7 @@ def status(path: flags.Folder) -> None:
     console.print(progress_table(live.models if live else by_model(standings, [])))
 
     sections = {
+        "Damaged files": list(map(str, folder.damage.values())),
         "Best configs": [
             f"{s.label}, trial {s.best.number}: {show_all(s.best.params)}"
             for s in standings

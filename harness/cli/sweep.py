@@ -13,19 +13,20 @@ from typer import Option
 
 from harness.cli import flags
 from harness.cli.console import note, results
-from harness.cli.data_flags import DataFlags, with_data_flags
 from harness.cli.loading import load, splitting
+from harness.cli.options import with_flags
+from harness.data.hints import Hints
 from harness.durations import duration, parse_duration
+from harness.protocols.options import DataOptions
 
 
 def _cluster(metavar: str, help: str, **limits: Any) -> Any:
     return Option(metavar=metavar, help=help, rich_help_panel="Where it runs", **limits)
 
 
-@with_data_flags
+@with_flags(DataOptions, Hints)
 def sweep(
     dataset: flags.Dataset,
-    data_flags: DataFlags,
     models: Annotated[
         list[str] | None,
         Option(metavar="a,b", help="Names or my_model.py:MyModel. By default the relevant ones."),
@@ -72,6 +73,7 @@ def sweep(
     stall_timeout: Annotated[
         str, _cluster("15m", "Restart a trial that makes no progress for this long.")
     ] = "15m",
+    **given: Any,
 ) -> None:
     """Tune each model, confirm its best config on test, and write a leaderboard.
 
@@ -92,9 +94,9 @@ def sweep(
         stall = parse_duration(stall_timeout, "--stall-timeout")
         resources = Resources(cpus_per_trial, gpus_per_trial, workers_per_trial, stall)
         budget = parse_duration(time_budget, "--time-budget") if time_budget else None
-        data = load(dataset, data_flags.columns)
+        data = load(dataset, Hints.take(given))
         names = flags.names(models) or default_models(
-            choose_protocol(data, data_flags.protocol, preset)
+            choose_protocol(data, given.get("protocol"), preset).asks_next_item(data)
         )
         entries = resolve(names, settings or (), preset, space, max_epochs)
         entries = with_variants(entries, grid or (), ablations)
@@ -102,7 +104,7 @@ def sweep(
             plan = plan_sweep(
                 data,
                 entries,
-                data_flags.options(),
+                DataOptions.parse(**given),
                 trials=trials,
                 seeds=seeds,
                 preset=preset,

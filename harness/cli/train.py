@@ -3,26 +3,27 @@
 import json
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from harness.cli import flags
 from harness.cli.console import note, results
-from harness.cli.data_flags import DataFlags, with_data_flags
 from harness.cli.loading import load, splitting
+from harness.cli.options import with_flags
+from harness.data.hints import Hints
 from harness.errors import UserError
+from harness.protocols.options import DataOptions
 
 if TYPE_CHECKING:
     from harness.evaluation.role_match import RoleMatch
     from harness.training.progress import Scores
 
 
-@with_data_flags
+@with_flags(DataOptions, Hints)
 def train(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="See `harness models`.")],
     dataset: flags.Dataset,
-    data_flags: DataFlags,
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting.")
     ] = None,
@@ -39,6 +40,7 @@ def train(
     ] = None,
     test: Annotated[bool, typer.Option("--test", help="Score the test cases too.")] = False,
     as_json: flags.Json = False,
+    **given: Any,
 ) -> None:
     """Fit one model in this process, without Ray: the run to debug with."""
     import torch
@@ -53,6 +55,7 @@ def train(
     from harness.training.curves import write_curve
     from harness.training.devices import choose_device
     from harness.training.fit import fit, refit
+    from harness.training.limits import check_memory
 
     if seed and seeds:
         raise UserError("Give either --seed or --seeds.")
@@ -60,14 +63,15 @@ def train(
     torch.set_num_threads(threads or torch.get_num_threads())
     (entry,) = resolve([model], settings or (), preset, debugging=True).values()
     chosen = choose_device(device, entry.trained)
-    data = load(dataset, data_flags.columns)
-    options = data_flags.options()
+    data = load(dataset, Hints.take(given))
+    options = DataOptions.parse(**given)
     with splitting(data):
         splits = list(make_splits(data, options, preset).values())
     if len(options.train_share) > 1:
         raise UserError("`train` takes one --train-share. `harness sweep` draws the curve.")
     if why := splits[0].lacks(entry.needs):
         raise UserError(f"{entry.name} cannot run: {why}. Choose another model.")
+    check_memory(entry, splits[0])
     which = f"seeds 1 to {seeds}" if seeds else f"seed {seed}"
     note(f"{entry.name} on {data.name}, {splits[0].options.protocol} protocol, {chosen}, {which}")
     remarks = [show_all(entry.base), *data.reading, *data.notes]

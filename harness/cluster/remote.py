@@ -23,6 +23,7 @@ from harness.report.leaderboard import Leaderboard, build_leaderboard
 from harness.sweep.disk import explaining_a_full_disk
 from harness.sweep.plan import Plan
 from harness.sweep.progress import Watcher
+from harness.sweep.repair import repair
 from harness.sweep.resources import Resources
 from harness.sweep.resume import merge
 
@@ -37,6 +38,9 @@ def run_on_cluster(plan: Plan, resources: Resources, watcher: Watcher, where: Wh
     try:
         head_has_results = remote.probe()
         with explaining_a_full_disk(plan.folder.path), plan.folder.locked():
+            if plan.folder.stored_manifest():  # What is set aside here is fetched again, or redone.
+                for line in repair(plan.folder, plan.manifest.models):
+                    watcher.on_event(line)
             remote.start(resources, send_results=not head_has_results)
             try:
                 remote.follow()

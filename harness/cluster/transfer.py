@@ -5,16 +5,15 @@ A *unit* is a run's folder, or any other file. Each is installed whole or not at
 
 import hashlib
 import json
-import sqlite3
 import tempfile
 from collections.abc import Collection
-from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
 
 from harness.atomic import STAGING
 from harness.report.files import FILES
 from harness.sweep.folder import ResultsFolder
+from harness.sweep.study_file import snapshot
 
 INDEX = "index.json"
 
@@ -52,7 +51,7 @@ def pack(folder: ResultsFolder, archive: Path, have: Collection[str] = ()) -> No
             for file in [path] if path.is_file() else path.iterdir():
                 out.write(file, file.relative_to(folder.path))
         for file in (file for file in _changing(folder) if file.exists()):
-            source = _snapshot(file, Path(tmp)) if file == folder.studies_file else file
+            source = snapshot(file, Path(tmp)) if file == folder.studies_file else file
             out.write(source, file.name)
 
 
@@ -101,12 +100,11 @@ def _move(source: Path, target: Path) -> None:
 
 def _changing(folder: ResultsFolder) -> list[Path]:
     """The studies come after `trials.csv`, so that a copy of them is never the older."""
-    files = [folder.manifest_file, folder.trials_file, folder.studies_file, folder.log_file]
+    files = [
+        folder.manifest_copy,
+        folder.manifest_file,
+        folder.trials_file,
+        folder.studies_file,
+        folder.log_file,
+    ]
     return files + [folder.path / name for name in FILES]
-
-
-def _snapshot(database: Path, folder: Path) -> Path:
-    copy = folder / database.name
-    with closing(sqlite3.connect(database, 60)) as source, closing(sqlite3.connect(copy)) as target:
-        source.backup(target)
-    return copy

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.data import release, store
-from harness.data.columns import Columns, csv_cell
 from harness.data.events import Dataset
-from harness.data.files import OnBytes, name_and_kind
+from harness.data.hints import Hints
 from harness.data.rating_simulator import simulate_ratings
+from harness.data.readers.files import OnBytes, name_and_kind
 from harness.data.simulator import simulate
 from harness.data.sources import read_paths
 from harness.errors import UserError, unknown
@@ -18,19 +18,18 @@ SIMULATORS: dict[str, Callable[[], Dataset]] = {"demo": simulate, "demo-ratings"
 
 
 def load_dataset(
-    source: str | Path, on_bytes: OnBytes | None = None, columns: Columns | None = None
+    source: str | Path, on_bytes: OnBytes | None = None, hints: Hints | None = None
 ) -> Dataset:
     """A name wins over a file of the same name; `./NAME` or a `Path` always means the file."""
-    dataset = _load(source, on_bytes, columns or {})
-    pairs = (f"{meaning}={label}" for meaning, label in (columns or {}).items())
-    flags = (f"--columns={csv_cell(pair)}" for pair in pairs)
+    hints = hints or Hints()
+    dataset = _load(source, on_bytes, hints)
     shadowed = isinstance(source, Path) and str(source) in list_datasets()
-    return replace(dataset, origin=(f"./{source}" if shadowed else str(source), *flags))
+    return replace(dataset, origin=(f"./{source}" if shadowed else str(source), *hints.flags()))
 
 
-def _load(source: str | Path, on_bytes: OnBytes | None, columns: Columns) -> Dataset:
-    if columns and source in (*SIMULATORS, release.NAME, *store.names()):
-        raise UserError(f"{source} has been read already. Drop --columns, or give a file.")
+def _load(source: str | Path, on_bytes: OnBytes | None, hints: Hints) -> Dataset:
+    if source in (*SIMULATORS, release.NAME, *store.names()):
+        hints.only(reader=f"{source} has been read already")
     if isinstance(source, str) and source in SIMULATORS:
         return SIMULATORS[source]()
     if source in store.names():
@@ -44,10 +43,11 @@ def _load(source: str | Path, on_bytes: OnBytes | None, columns: Columns) -> Dat
         raise unknown(
             "dataset or path", str(source), sorted({*SIMULATORS, release.NAME, *store.names()})
         )
-    if (path / "dataset.json").is_file():
+    if store.holds_one(path):
+        hints.only(reader=f"{source} has been read already")
         return store.read(path)
     name = path.resolve().name if path.is_dir() else name_and_kind(path)[0]
-    dataset = read_paths(name, [path], columns, on_bytes)
+    dataset = read_paths(name, [path], hints, on_bytes)
     name = dataset.name.lower()
     if name in (*SIMULATORS, release.NAME) and name != dataset.release:
         return replace(dataset, name=f"{dataset.name}-local")
@@ -58,10 +58,10 @@ def import_dataset(
     name: str,
     paths: Sequence[str | Path],
     on_bytes: OnBytes | None = None,
-    columns: Columns | None = None,
+    hints: Hints | None = None,
 ) -> Dataset:
     """Read `[DOMAIN=]PATH`s and store them under `name`. Nothing is stored unless all is read."""
-    return store_as(name, lambda: read_paths(name, paths, columns or {}, on_bytes))
+    return store_as(name, lambda: read_paths(name, paths, hints or Hints(), on_bytes))
 
 
 def store_as(name: str, make: Callable[[], Dataset]) -> Dataset:

@@ -32,11 +32,13 @@ class Dataset:
     """If not, the order of a sequence's rows means nothing, and `known` is 0."""
     asks_last_item: bool = False
     """Whether its publishers ask only for a sequence's very last item, as C2DSR's do."""
+    published_ties: bool = False
+    """Whether events with one time lie as a benchmark's authors listed them, not at random."""
     reading: tuple[str, ...] = ()
     """How each file's columns were understood. For the user to check; not stored."""
 
     origin: tuple[str, ...] = ()
-    """The arguments that loaded it: a name or path, then any `--columns=...`. Not stored."""
+    """The arguments that loaded it: a name or path, then any `Hints.flags`. Not stored."""
 
     @property
     def domains(self) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
 
-from harness.data.files import OnBytes
+from harness.data.readers.files import OnBytes
 from harness.errors import UserError
 
 NAME = "hvideo"
@@ -23,8 +23,6 @@ COPY_URL = (
     "ab4dfbc1b0b2182c01ef5fe4ee1bc6447faefac9/DATA/Hvideo/annotations/"
 )
 MAX_BYTES = 100_000_000  # The largest file is about 16 MB.
-
-"""Told a file's name, the bytes received so far, and its size where the server gives it."""
 
 
 def matches(part: str, path: Path) -> bool:

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from harness.data.columns import Columns
 from harness.data.datasets import store_as
 from harness.data.events import Dataset
-from harness.data.files import OnBytes
+from harness.data.hints import Hints
+from harness.data.meaning.files import file_domain
+from harness.data.readers.files import OnBytes
 from harness.data.sequences import as_sequences, item_keys, tidied
 from harness.data.sources import read_paths, source
-from harness.data.tables import file_domain
 from harness.errors import UserError
 
 
@@ -34,12 +34,12 @@ def build_dataset(
     paths: Sequence[str | Path],
     recipe: Recipe,
     on_bytes: OnBytes | None = None,
-    columns: Columns | None = None,
+    hints: Hints | None = None,
 ) -> Dataset:
     """Merge and store. The domains count in the order of their files, or else by name."""
 
     def make() -> Dataset:
-        logs = read_paths(name, paths, columns or {}, on_bytes)
+        logs = read_paths(name, paths, hints or Hints(), on_bytes)
         given = list(dict.fromkeys(d or file_domain(path) for d, path in map(source, paths)))
         if set(given) == set(logs.domains):
             domain = logs.events["domain"].cat.reorder_categories(given)
@@ -89,7 +89,7 @@ def merge_users(logs: Dataset, recipe: Recipe) -> Dataset:
     length = np.bincount(events["sequence"])[events["sequence"]]
     piece = events["order"] * -(-length // recipe.max_length) // length
     opens = (events["order"] == 0) | (piece.diff() != 0)
-    events = events.assign(sequence=opens.cumsum() - 1)
+    events = events.assign(sequence=opens.cumsum() - 1).drop(columns="order")
 
     least, shown = by_domain(recipe.min_sequence_events)
     full = np.all(_counts(events) >= least, axis=1)[events["sequence"].to_numpy()]

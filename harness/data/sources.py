@@ -1,46 +1,64 @@
 """From `[DOMAIN=]PATH`s to a dataset, by the reader that their layout needs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatch
 from pathlib import Path
+from typing import NamedTuple
 
-from harness.data import c2dsr, release
-from harness.data.columns import Columns
 from harness.data.events import Dataset
-from harness.data.files import OnBytes, name_and_kind
-from harness.data.hvideo import read_hvideo
-from harness.data.tables import READERS, Source, read_tables
-from harness.errors import UserError
+from harness.data.hints import Hints
+from harness.data.meaning.columns import NoLogError, choose_columns, describes_ids
+from harness.data.meaning.files import PART, PIECE
+from harness.data.meaning.logs import Source, read_logs
+from harness.data.readers import abxi, c2dsr, disencdr, hvideo
+from harness.data.readers.files import OnBytes, name_and_kind
+from harness.data.readers.tables import TABLE_KINDS, TEXT_KINDS, open_tables
+from harness.errors import UserError, question
+from harness.options import typed
 
-LAYOUTS = {"HVIDEO": (release.FILES, read_hvideo), "C2DSR": (c2dsr.FILES, c2dsr.read_c2dsr)}
+LAYOUTS = {"HVIDEO": hvideo, "C2DSR": c2dsr, "ABXI": abxi, "DisenCDR": disencdr}
+MAX_DEPTH = 3
+"""Of the folders that are searched, below one that holds no tables itself."""
+
+
+class File(NamedTuple):
+    domain: str | None
+    path: Path
+    named: bool
+    """Whether the user named the file itself, and not only its folder."""
 
 
 def read_paths(
-    name: str, paths: Sequence[str | Path], columns: Columns, on_bytes: OnBytes | None
+    name: str, paths: Sequence[str | Path], hints: Hints, on_bytes: OnBytes | None
 ) -> Dataset:
     given = list(map(source, paths))
-    files = [
-        (domain, file)
-        for domain, path in given
-        for file in (sorted(path.glob("[!._]*")) if path.is_dir() else [path])
-    ]
-    for layout, (names, read) in LAYOUTS.items():
-        if any(file.name.lower() in names.values() for _, file in files):
-            if columns or any(domain for domain, _ in given):
-                raise UserError(f"{layout}'s layout is fixed. Drop DOMAIN= and --columns.")
-            return read(name, [path for _, path in given])
-    named = {path for _, path in given}
-    tables = [(d, file) for d, file in files if file in named or name_and_kind(file)[1] in READERS]
-    if not tables:
-        raise UserError(
-            f"{given[0][1]} has no {', '.join(READERS)} file, and is not in HVIDEO's or C2DSR's "
-            "layout. Give a table of ratings or events, or a folder of them."
-        )
-    if len({file.resolve() for _, file in tables}) < len(tables):
+    files = _without_skipped(
+        [File(domain, file, file == path) for domain, path in given for file in _files(path)], hints
+    )
+    if len({file.path.resolve() for file in files}) < len(files):
         raise UserError("A file is given twice. Give each once.")
-    return read_tables(name, tables, columns, on_bytes)
+    for layout, reader in LAYOUTS.items():
+        if reader.recognises([file.path for file in files]):
+            hints.only("skip", reader=f"{layout}'s layout is fixed")
+            if any(domain for domain, _ in given):
+                raise UserError(f"{layout}'s layout is fixed. Drop DOMAIN=.")
+            return reader.read(name, [file.path for file in files])
+
+    logs, unused = _logs(files, hints, on_bytes)
+    if not logs:
+        raise UserError(
+            f"{given[0][1]} holds no table with a user and an item, and is not in the layout of "
+            f"{', '.join(LAYOUTS)}. Give a table of ratings or events, or a folder of them."
+        )
+    _check_lines(logs, hints)
+    dataset = read_logs(name, logs, hints)
+    note = f"Not read, as they hold no events: {', '.join(unused[:12])}"
+    return replace(dataset, reading=(*dataset.reading, *[note] * bool(unused)))
 
 
-def source(text: str | Path) -> Source:
+def source(text: str | Path) -> tuple[str | None, Path]:
+    """A path, and its domain if the user named one."""
     domain, path = None, Path(text).expanduser()
     if isinstance(text, str) and "=" in text and not path.exists():
         before, _, after = text.partition("=")
@@ -48,3 +66,72 @@ def source(text: str | Path) -> Source:
     if not path.exists():
         raise UserError(f"{path} does not exist. Check the path.")
     return domain, path
+
+
+def _files(path: Path, depth: int = 0) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    entries = sorted(path.glob("[!._~]*"))
+    files = [entry for entry in entries if entry.is_file()]
+    names = (name_and_kind(file) for file in files if file.stem.lower() != "readme")
+    has_data = any(kind in (*TABLE_KINDS, *TEXT_KINDS) for _, kind in names)
+    # Spark writes a table as a folder of parts.
+    folders = [e for e in entries if e.is_dir() and (not has_data or e.suffix in TABLE_KINDS)]
+    folders = [f for f in folders if depth < MAX_DEPTH and not (f / "sweep.json").exists()]
+    return files + [file for folder in folders for file in _files(folder, depth + 1)]
+
+
+def _without_skipped(files: list[File], hints: Hints) -> list[File]:
+    for pattern in hints.skip:
+        skipped = [f for f in files if f.path.name == pattern or fnmatch(f.path.name, pattern)]
+        skipped += [file for file in files if file.path.match(pattern)]
+        if not skipped:
+            raise UserError(f"--skip {pattern} matches no file. Correct it.")
+        files = [file for file in files if file not in skipped]
+    return files
+
+
+def _logs(
+    files: list[File], hints: Hints, on_bytes: OnBytes | None
+) -> tuple[list[Source], list[str]]:
+    """The tables of events, and the names of the others, such as a list of titles."""
+    logs: list[Source] = []
+    unused: list[str] = []
+    refusals: list[UserError] = []
+    for file in files:
+        stem, kind = name_and_kind(file.path)
+        is_table = kind in TABLE_KINDS or (not kind and PIECE.fullmatch(stem))
+        if not (file.named or is_table or kind in TEXT_KINDS):
+            continue
+        try:
+            for table in open_tables(file.path, hints, on_bytes):
+                try:
+                    choose_columns(table, hints.columns)
+                    logs.append((file.domain, table))
+                except NoLogError as error:
+                    prose = not (is_table or file.named) and table.sample.shape[0] < 200
+                    if not (prose or describes_ids(table)):
+                        raise
+                    refusals.append(error)
+                    unused.append(table.sheet or file.path.name)
+        except UserError as error:
+            if len(files) == 1:
+                raise
+            skip = typed("--skip", file.path.name)
+            raise UserError(f"{error} If that file is no part of the log, pass {skip}.") from None
+    if refusals and not logs:
+        raise refusals[0]
+    return logs, unused
+
+
+def _check_lines(logs: list[Source], hints: Hints) -> None:
+    """Such files usually number their users from 1, each for itself."""
+    lines = [table.path for domain, table in logs if table.fixed and domain is None]
+    names = {(path.parent, PIECE.sub("", PART.sub("", path.stem))): path for path in lines}
+    if len(names) > 1 and hints.files is None:
+        first, second, *_ = names.values()
+        raise question(
+            f"{first} and {second} may be separate datasets, whose users have nothing in common",
+            (typed("--skip", second.name), "to read one alone"),
+            ("--files domains", "if they are domains of the same users"),
+        )

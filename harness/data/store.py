@@ -11,9 +11,11 @@ from platformdirs import user_cache_path
 
 from harness.atomic import staged
 from harness.data.events import Dataset
+from harness.data.sequences import shuffle_ties
 from harness.errors import UserError
 
-FORMAT = 1
+FORMAT = 2
+TRAITS = ("release", "ordered", "asks_last_item", "published_ties")
 NAME = re.compile(r"\w[\w.-]{0,99}")
 
 
@@ -22,8 +24,13 @@ def root() -> Path:
 
 
 def names() -> list[str]:
-    found = (path.parent.name for path in root().glob("*/dataset.json"))
-    return sorted(filter(NAME.fullmatch, found))
+    return sorted(p.name for p in root().glob("*") if NAME.fullmatch(p.name) and holds_one(p))
+
+
+def holds_one(folder: Path) -> bool:
+    """Even one that has lost its `dataset.json`, so that the loss is named."""
+    stored_here = folder.parent == root() and (folder / "events.parquet").is_file()
+    return stored_here or (folder / "dataset.json").is_file()
 
 
 def write(dataset: Dataset, folder: Path) -> None:
@@ -32,36 +39,47 @@ def write(dataset: Dataset, folder: Path) -> None:
         "name": dataset.name,
         "summary": dataset.summary(),
         "notes": dataset.notes,
-        "release": dataset.release,
-        "ordered": dataset.ordered,
-        "asks_last_item": dataset.asks_last_item,
-    }
+    } | {key: getattr(dataset, key) for key in TRAITS}
     with staged(folder) as draft:
         draft.mkdir()
-        dataset.events.to_parquet(draft / "events.parquet", index=False)
+        dataset.events.to_parquet(draft / "events.parquet", index=False, write_page_checksum=True)
         (draft / "dataset.json").write_text(json.dumps(about, indent=2), encoding="utf-8")
 
 
 def describe(folder: Path) -> dict[str, Any]:
+    file = folder / "dataset.json"
     try:
-        about = json.loads((folder / "dataset.json").read_text(encoding="utf-8"))
-        newer = about["format"] > FORMAT
-    except (ValueError, KeyError, TypeError) as error:
-        raise _damaged(folder, error) from None
-    if newer:
-        raise UserError(f"{folder} was stored by a newer crossrec-harness. Upgrade to open it.")
-    return about
+        about = json.loads(file.read_text(encoding="utf-8"))
+        if about["format"] > FORMAT:
+            raise UserError(f"{folder} was stored by a newer crossrec-harness. Upgrade to open it.")
+        if about["format"] == 1:
+            about["published_ties"] = about["asks_last_item"]  # C2DSR's layout.
+        return {key: about[key] for key in ("format", "name", "summary", "notes", *TRAITS)}
+    except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+        raise _damaged(file, error) from None
 
 
 def read(folder: Path) -> Dataset:
-    about = describe(folder)
+    about, file = describe(folder), folder / "events.parquet"
     try:
-        events = pd.read_parquet(folder / "events.parquet")
+        events = pd.read_parquet(file, page_checksum_verification=True)
     except (OSError, ValueError) as error:
-        raise _damaged(folder, error) from None
-    traits = {key: about[key] for key in ("release", "ordered", "asks_last_item")}
+        raise _damaged(file, error) from None
+    if about["format"] == 1 and _has_ties_by_item(about):
+        events = shuffle_ties(events)
+    traits = {key: about[key] for key in TRAITS}
     return Dataset(about["name"], events, tuple(about["notes"]), **traits)
 
 
-def _damaged(folder: Path, error: Exception) -> UserError:
-    return UserError(f"{folder} is damaged ({error}). Delete it and import the data again.")
+def _has_ties_by_item(about: dict[str, Any]) -> bool:
+    """Format 1 laid out a table's ties in one order of the items, which models could learn."""
+    hvideo = about["release"] or any("HVIDEO's layout" in note for note in about["notes"])
+    return about["ordered"] and not about["published_ties"] and not hvideo
+
+
+def _damaged(file: Path, error: Exception) -> UserError:
+    problem = str(error).partition("\n")[0]
+    state = f"damaged ({problem})" if file.exists() else "missing"
+    return UserError(
+        f"{file} is {state}. Restore it, or delete {file.parent} and import the data again."
+    )

@@ -15,6 +15,7 @@ from lightning_models.log import spans
 
 MAX_BATCH = 512
 MAX_EVENTS = 1 << 16
+MAX_PAIRS = 1 << 24
 MAX_SCORES = 1 << 22
 """Scores held at once, which bounds memory whatever the catalogue's size."""
 
@@ -38,7 +39,7 @@ def evaluate(
         chosen = np.flatnonzero(cases.domain == domain)
         length = (cases.cut - cases.start)[chosen]
         owners, ranks = [], []
-        for batch in batches(length, model.catalogue.sizes[domain]):
+        for batch in batches(length, model, domain):
             part = cases.take(chosen[batch])
             owners.append(np.repeat(batch, part.answer_stop - part.answer_start))
             ranks.append(_rank_answers(model, part, domain))
@@ -83,12 +84,14 @@ def rank_in_parallel(scores: Tensor, item: Tensor) -> Tensor:
     return (1.0 + ahead.sum(1, dtype=torch.int32)).masked_fill(own[:, 0].isnan(), torch.inf)
 
 
-def batches(length: np.ndarray, items: int) -> Iterator[np.ndarray]:
+def batches(length: np.ndarray, model: Recommender, domain: int) -> Iterator[np.ndarray]:
     """Longest histories first, and fewer of those at once, so that padding stays small."""
     waiting = np.argsort(-length, kind="stable")
     while len(waiting):
+        longest = max(1, length[waiting[0]])
+        count = min(MAX_BATCH, MAX_SCORES // model.catalogue.sizes[domain], MAX_EVENTS // longest)
         count = max(
-            1, min(MAX_BATCH, MAX_SCORES // items, MAX_EVENTS // max(1, length[waiting[0]]))
+            1, min(count, MAX_PAIRS // longest**2) if model.pairwise(model.config) else count
         )
         yield waiting[:count]
         waiting = waiting[count:]

@@ -2,9 +2,6 @@
 
 import numpy as np
 
-NEXT_ITEM_METRICS = tuple(f"{name}@{k}" for name in ("mrr", "recall", "ndcg") for k in (5, 10, 20))
-RATING_METRICS = ("recall@10", "ndcg@10")
-
 
 def per_case(metric: str, case: np.ndarray, rank: np.ndarray) -> np.ndarray:
     """`metric`, such as `ndcg@10`, for the cases 0 to `case.max()`.

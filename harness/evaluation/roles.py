@@ -21,7 +21,7 @@ def match_roles(model: Recommender, cases: Cases, member: Ints, domain: int) -> 
     own = np.flatnonzero(cases.domain == domain)[::-1]
     last = own[np.unique(cases.sequence[own], return_index=True)[1]]
     cases, rows = cases.take(last).sample(HISTORIES, seed=0), []
-    for batch in batches(cases.cut - cases.start, 1):
+    for batch in batches(cases.cut - cases.start, model, domain):
         part = cases.take(batch)
         histories = Histories.gather(part.log, part.sequence, part.start, part.cut)
         if (roles := model.eval().roles(histories.to(model.device), domain)) is None:

@@ -8,29 +8,29 @@ from typing import Any
 import numpy as np
 
 from harness.atomic import staged
-from harness.data.columns import parse_columns
 from harness.data.datasets import load_dataset
+from harness.data.hints import Hints
 from harness.errors import UserError
 from harness.protocols.named import make_splits
 from harness.protocols.split import Cases, Split
 from harness.sweep.manifest import Manifest
+from harness.sweep.resume import split_change
 from lightning_models.log import Log
 
 
 def splits_of(manifest: Manifest, data: str | None = None) -> dict[str, Split]:
     """The sweep's own splits, from where its data was, or from `data` if that has moved."""
-    source, *columns = manifest.origin
+    source, *flags = manifest.origin
     try:
-        named = parse_columns(flag.partition("=")[2] for flag in columns)
-        dataset = load_dataset(data or source, columns=named)
+        dataset = load_dataset(data or source, hints=Hints.from_flags(flags))
     except UserError as error:
         raise UserError(f"{error} --data says where the sweep's data is now.") from None
     splits = make_splits(dataset, manifest.data)
     digests = {name: task.digest for name, task in manifest.tasks.items()}
     if {name: split.digest() for name, split in splits.items()} != digests:
-        raise UserError(
-            f"{data or source} has other events than the sweep had. Give those as --data."
-        )
+        notes = [*dataset.notes, *(note for split in splits.values() for note in split.notes)]
+        why = split_change(manifest, data or source, notes)
+        raise UserError(f"The sweep's cases cannot be made again: {why}. Give its data as --data.")
     return splits
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from harness.atomic import staged
-from harness.data.records import json_lines
+from harness.data.readers.records import json_lines
 from harness.errors import UserError
 from harness.evaluation.metrics import per_case
 from harness.external.export import case_prefix, splits_of
@@ -15,6 +15,7 @@ from harness.protocols.split import Split
 from harness.registry.plugins import NAME
 from harness.report.files import write_leaderboards
 from harness.report.leaderboard import Leaderboard, build_leaderboard
+from harness.sweep.damage import parquet_bytes
 from harness.sweep.folder import ResultsFolder
 from harness.sweep.standing import EXTERNAL, RunRecord
 from lightning_models.log import spans
@@ -43,11 +44,15 @@ def add_predictions(
     ]
     for file, by_prefix in zip(files, scorers, strict=True):
         _read(file, by_prefix)
-    if (
-        len(files) > 1
-        and len({b"".join(s.rank.tobytes() for s in each.values()) for each in scorers}) == 1
-    ):
-        raise UserError("The files score alike in every case. Give one, with --deterministic.")
+    scored: dict[bytes, Path] = {}
+    for file, by_prefix in zip(files, scorers, strict=True):
+        outcome = b"".join(scorer.outcome() for scorer in by_prefix.values())
+        if outcome in scored:
+            raise UserError(
+                f"{scored[outcome]} and {file} score alike in every case, so they are not two "
+                "seeds. Give each seed's file once, or one file with --deterministic."
+            )
+        scored[outcome] = file
     with folder.locked():
         for prefix, first in scorers[0].items():
             with staged(folder.runs_folder((first.split.task, EXTERNAL + name))) as draft:
@@ -55,9 +60,8 @@ def add_predictions(
                     run = RunRecord(seed=seed, config={"deterministic": deterministic}, seconds=0)
                     (place := draft / f"seed-{seed}").mkdir(parents=True)
                     (place / "run.json").write_text(run.model_dump_json(indent=2), encoding="utf-8")
-                    pd.concat(by_prefix[prefix].tables()).to_parquet(
-                        place / "cases.parquet", index=False
-                    )
+                    cases = pd.concat(by_prefix[prefix].tables())
+                    (place / "cases.parquet").write_bytes(parquet_bytes(cases))
         board = build_leaderboard(path)
         write_leaderboards(board, path)
     short = sum(scorer.short for each in scorers for scorer in each.values())
@@ -113,6 +117,10 @@ class _Scorer:
         self.done[case] = True
         self.short += len(ranked) < min(self.depth, len(numbers) - len(excluded))
         return ""
+
+    def outcome(self) -> bytes:
+        """All that the metrics see of the lists."""
+        return np.where(self.rank <= self.depth, self.rank, np.inf).tobytes()
 
     def tables(self) -> Iterator[pd.DataFrame]:
         """In the evaluator's columns and order."""

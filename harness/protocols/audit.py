@@ -4,72 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel
 
+from harness.protocols.findings import Audit, Findings
 from harness.protocols.repeats import is_repeat
 from harness.protocols.split import Cases, Split
-from lightning_models.log import Log
+from lightning_models.log import Ints, Log
 
 RUN = 10
-
-
-class Findings(BaseModel):
-    """Numbers of test cases. One with several relevant items counts if any of them does."""
-
-    cases: int
-    shared_account: int
-    """The account is in the training data."""
-    shared_run: int
-    """Ten events in a row of its history are also in a training sequence of that account."""
-    repeat_target: int
-    """The target is among the events known to precede it; under `ratings`, in training."""
-    unseen_target: int
-    """Training never saw the target."""
-    no_other_domain: int
-    """Its history holds no event of another domain."""
-
-
-class Audit(BaseModel):
-    sequences: dict[str, int]
-    """In training, validation and test."""
-    valid_cases: int
-    next_item: bool
-    after_training: bool
-    """Every test target is later than every training event, so sharing an account is no leak."""
-    total: Findings
-    domains: dict[str, Findings]
-
-    @property
-    def unseen(self) -> str | None:
-        """Where test comes after training, new items cap every score, so this goes above too."""
-        if not self.after_training:
-            return None
-        shares = [f"{f.unseen_target / f.cases:.1%} in {name}" for name, f in self.domains.items()]
-        return (
-            f"{self.total.unseen_target / self.total.cases:.1%} of test targets are unseen in "
-            f"training ({', '.join(shares)})."
-            + " They count, though no model has learnt them."
-            * bool(self.total.unseen_target)
-        )
-
-    @property
-    def warnings(self) -> list[str]:
-        return [line for line in (self.leak, self.unseen) if line]
-
-    @property
-    def leak(self) -> str | None:
-        """The warning that goes above any score from this split."""
-        total = self.total
-        if not self.next_item:  # Ratings are split within each account, by design.
-            known = total.repeat_target
-            return f"This split leaks: {known:,} cases ask for a known item." if known else None
-        if self.after_training or not total.shared_account:
-            return None
-        return (
-            f"This split leaks: {total.shared_account / total.cases:.1%} of test cases share an "
-            f"account with training, and {total.shared_run / total.cases:.1%} a run of ten "
-            "events. Scores can reward memorising; --protocol accounts keeps accounts apart."
-        )
 
 
 def audit(split: Split) -> Audit:
@@ -89,6 +30,7 @@ def audit(split: Split) -> Audit:
             for domain, name in enumerate(development.catalogue.domains)
             if (cases.domain == domain).any()
         },
+        unlinked=list(split.unlinked),
     )
 
 
@@ -121,6 +63,8 @@ def case_flags(split: Split) -> pd.DataFrame:
             "repeat_target": among_answers(known),
             "unseen_target": among_answers(~np.isin(items, train_items)),
             "no_other_domain": own == cases.cut - cases.start,
+            "later_in_training": split.next_item and _later_in_training(split, train_items, items),
+            "shared_member": split.people is not None and np.isin(*split.people[::-1]),
         }
     )
 
@@ -138,7 +82,42 @@ def combined(audits: list[Audit]) -> Audit:
         after_training=all(each.after_training for each in audits),
         total=Findings(**summed(each.total.model_dump() for each in audits)),
         domains={name: found for each in audits for name, found in each.domains.items()},
+        unlinked=audits[0].unlinked,
     )
+
+
+def _later_in_training(split: Split, train_items: Ints, items: Ints) -> np.ndarray:
+    """For each case, whether training has an event of its account that is not before the target.
+
+    Without times, a training sequence is earlier only if it is the earlier part of the case's own.
+    """
+    train, cases = (split.refit or split.development).train, split.test
+    log, target = cases.log, cases.answer_start
+    account, accounts = log.account[cases.sequence], train.account.max() + 2
+    if train.time is not None and log.time is not None:
+        owner = train.account[train.sequence]
+        latest = np.full(accounts, -np.inf)
+        np.maximum.at(latest, owner, train.time)
+        last = train.time == latest[owner]
+        itself = np.isin(items[target] * accounts + account, (train_items * accounts + owner)[last])
+        return (latest[account] > log.time[target]) | (latest[account] == log.time[target]) & itself
+    whole = pd.Series(_prefixes(train, train_items)[train.bounds[1:] - 1]).value_counts()
+    matched = np.append(0, whole.reindex(_prefixes(log, items), fill_value=0).cumsum())
+    first, end = log.bounds[cases.sequence], log.bounds[cases.sequence + 1]
+    assert split.trained is not None
+    trained = np.append(0, split.trained.cumsum())
+    through = trained[end] > trained[first]  # The split runs through the case's own sequence.
+    earlier = np.where(through, trained[end] == trained[target], matched[target] - matched[first])
+    return earlier < np.bincount(train.account, minlength=accounts)[account]
+
+
+def _prefixes(log: Log, items: Ints) -> np.ndarray:
+    """A 64-bit hash of the account and of its sequence up to each offset."""
+    key = log.account[log.sequence].astype(np.uint64)
+    for part in np.arange(len(log)) - log.first, items:
+        key = pd.util.hash_array(key) + part.astype(np.uint64)
+    sums = np.append(np.uint64(0), pd.util.hash_array(key).cumsum())
+    return sums[1:] - sums[log.first]
 
 
 def _runs(log: Log, items: np.ndarray) -> np.ndarray:

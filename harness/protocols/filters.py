@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from harness.data.events import Dataset
+from harness.data.meaning.domains import domain_key
 from harness.data.sequences import item_keys, subset, tidied
 from harness.errors import UserError, unknown
 from harness.protocols.options import DataOptions
@@ -13,11 +14,11 @@ from harness.protocols.options import DataOptions
 
 def match_domains(dataset: Dataset, names: tuple[str, ...]) -> tuple[str, ...]:
     """The names as the data spells them, and in its order."""
-    known = {domain.casefold() for domain in dataset.domains}
+    known = {domain_key(domain) for domain in dataset.domains}
     for name in names:
-        if name.casefold() not in known:
+        if domain_key(name) not in known:
             raise unknown("domain", name, dataset.domains)
-    return tuple(d for d in dataset.domains if d.casefold() in map(str.casefold, names))
+    return tuple(d for d in dataset.domains if domain_key(d) in map(domain_key, names))
 
 
 def apply_filters(dataset: Dataset, options: DataOptions) -> tuple[Dataset, list[str]]:

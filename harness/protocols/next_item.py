@@ -8,7 +8,6 @@ import pandas as pd
 
 from harness.data.sequences import subset
 from harness.errors import UserError
-from harness.evaluation.metrics import NEXT_ITEM_METRICS
 from harness.protocols.numbering import accounts_of, number_items, to_log
 from harness.protocols.options import DataOptions
 from harness.protocols.repeats import is_repeat
@@ -17,12 +16,15 @@ from lightning_models.log import Catalogue, Ints, Log
 
 MIN_REPEAT_SHARE = 0.01
 TRAIN, VALID, TEST = range(3)
+MAX_ACCOUNTS_OF_A_PERSON = 10
+"""A `member` that is usually in more accounts than this is a role, such as "child"."""
 
 
 def split_events(
     events: pd.DataFrame,
     part: np.ndarray,
     options: DataOptions,
+    metrics: tuple[tuple[str, ...], str],
     asks: Callable[[Log], Ints] | None = None,
 ) -> Split:
     """`part` is `TRAIN`, `VALID` or `TEST` for each event.
@@ -48,25 +50,21 @@ def split_events(
         )
         return catalogue, to_log(subset(events, rows), item[rows], accounts)[0], accounts
 
-    def cases(index: int, accounts: pd.Index, exclude: bool) -> Cases:
+    def cases(index: int, accounts: pd.Index, exclude: np.ndarray) -> Cases:
         rows = (part <= index) & (np.bincount(sequence, part == index) > 0)[sequence]
         log, account = to_log(subset(events, rows), item[rows], accounts)
         target = asks(log) if asks else np.flatnonzero(part[rows] == index)
-        member = pd.factorize(events["member"][rows])[0] if "member" in events else None
+        member = (
+            events["member"].cat.codes.to_numpy().astype(np.int64)[rows]
+            if "member" in events
+            else None
+        )
         return replace(_cases(log, account, target, options.max_history, exclude), member=member)
 
     catalogue, train, accounts = training(TRAIN)
-    repeats = is_repeat(train).mean()
-    exclude = options.seen == "exclude" if options.seen else bool(repeats < MIN_REPEAT_SHARE)
+    exclude, note = _exclusion(train, domains, options.seen)
     valid = cases(VALID, accounts, exclude).sample(options.valid_cases, options.split_seed)
-    development = Development(
-        catalogue, train, valid, options.max_history, NEXT_ITEM_METRICS, objective="mrr@20"
-    )
-    notes = [
-        f"Items in a case's history {'are excluded' if exclude else 'stay candidates'}"
-        f"{', as --seen asks' if options.seen else ''}: "
-        f"{repeats:.1%} of training events are repeats."
-    ]
+    development, notes = Development(catalogue, train, valid, options.max_history, *metrics), [note]
     refit, ids = None, (item_ids, accounts.to_numpy(dtype=object))
     if options.refit:
         catalogue, train, accounts = training(VALID)
@@ -75,11 +73,49 @@ def split_events(
             "Test scores are of models refitted on training plus validation, for the epochs that "
             "validation chose."
         )
-    test = cases(TEST, accounts, exclude)
-    return Split(options, development, test, *ids, True, tuple(notes), refit=refit)
+    test, people = cases(TEST, accounts, exclude), None
+    trained = part <= (VALID if refit else TRAIN)
+    if test.member is not None and _members_are_people(events):
+        people = np.unique(events["member"].cat.codes[trained]), test.member[test.answer_start]
+    split = Split(options, development, test, *ids, next_item=True, notes=tuple(notes))
+    split = replace(split, refit=refit, excludes_seen=tuple(exclude.tolist()), people=people)
+    return replace(split, trained=trained[(np.bincount(sequence, part == TEST) > 0)[sequence]])
 
 
-def _cases(log: Log, account: np.ndarray, target: Ints, max_history: int, exclude: bool) -> Cases:
+def _exclusion(train: Log, domains: tuple[str, ...], seen: str | None) -> tuple[np.ndarray, str]:
+    """By domain, whether seen items are excluded: they are where hardly any event repeats."""
+    repeat, counts = is_repeat(train), np.bincount(train.domain, minlength=len(domains))
+    shares = np.bincount(train.domain, repeat, len(domains)) / np.maximum(counts, 1)
+    shares[counts == 0] = repeat.mean()
+    exclude = np.full(len(domains), seen == "exclude") if seen else shares < MIN_REPEAT_SHARE
+    rules = {True: "are excluded", False: "stay candidates"}
+    if exclude.all() or not exclude.any():
+        return exclude, (
+            f"Items in a case's history {rules[bool(exclude[0])]}"
+            f"{', as --seen asks' * bool(seen)}: "
+            f"{repeat.mean():.1%} of training events are repeats."
+        )
+    each = [f"{name} ({share:.1%})" for name, share in zip(domains, shares, strict=True)]
+    where = [
+        f"{rule} in {', '.join(np.array(each)[exclude == excluded])}"
+        for excluded, rule in rules.items()
+    ]
+    return exclude, (
+        f"Items in a case's history {' and '.join(where)}, by each domain's share of repeats "
+        "in training."
+    )
+
+
+def _members_are_people(events: pd.DataFrame) -> bool:
+    if "member" not in events:
+        return False
+    accounts = events.groupby("member", observed=True)["account"].nunique()
+    return bool(accounts.median() <= MAX_ACCOUNTS_OF_A_PERSON)
+
+
+def _cases(
+    log: Log, account: np.ndarray, target: Ints, max_history: int, exclude: np.ndarray
+) -> Cases:
     sequence = log.sequence[target]
     first = log.bounds[sequence]
     cut = first + log.known[target]
@@ -90,7 +126,7 @@ def _cases(log: Log, account: np.ndarray, target: Ints, max_history: int, exclud
         domain=log.domain[target],
         start=np.maximum(first, cut - max_history),
         cut=cut,
-        excluded_stop=cut if exclude else first,
+        excluded_stop=np.where(exclude[log.domain[target]], cut, first),
         answer_start=target,
         answer_stop=target + 1,
     )

@@ -1,32 +1,46 @@
-"""The data flags."""
+"""The flags that say how a dataset is split."""
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from harness.options import Options, flag
 
 FULL_SHARE = 0.5
 """Under `ratings`, the share of the target domain that may be trained on."""
 
 
-class DataOptions(BaseModel):
-    """Each field is the flag of the same name. Empty means all, or the default."""
+class DataOptions(Options):
+    """Empty means all, or that the data decides."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    protocol: str | None = flag(
+        None, "NAME", "Such as accounts, time, paper or ratings. By default, by the data."
+    )
+    domains: tuple[str, ...] = flag((), "a,b", "Keep only these domains.")
+    target: tuple[str, ...] = flag((), "a,b", "Under ratings. By default each.")
+    train_share: tuple[float, ...] = flag(
+        (), "X,Y", f"Under ratings: how much of the target trains, up to {FULL_SHARE}."
+    )
+    max_history: int = flag(50, "N", "The most events a model sees.", ge=1)
+    valid_cases: int = flag(20_000, "N", "The most cases to validate on.", ge=1)
+    split_seed: int = flag(0, "N", "Draws another split.", ge=0, le=2**31)
+    seen: Literal["keep", "exclude"] | None = flag(
+        None, "keep|exclude", "Whether a case's own items are candidates."
+    )
+    min_rating: float | None = flag(None, "X", "Drop events rated lower.")
+    min_account_events: int = flag(1, "N", "Drop accounts with fewer.", ge=1)
+    min_item_events: int = flag(1, "N", "Drop items with fewer.", ge=1)
+    item_ids: Literal["shared", "own"] | None = flag(
+        None, "shared|own", "Under ratings: whether one id in two domains is one item."
+    )
+    refit: bool = flag(False, "", "Before test, train on validation too.")
 
-    protocol: str | None = None
-    domains: tuple[str, ...] = ()
-    target: tuple[str, ...] = ()
-    train_share: tuple[float, ...] = ()
-    max_history: int = 50
-    valid_cases: int = 20_000
-    split_seed: int = 0
-    seen: Literal["keep", "exclude"] | None = None
-    min_rating: float | None = None
-    min_account_events: int = 1
-    min_item_events: int = 1
-    refit: bool = False
+    def for_task(self, target: str | None, train_share: float | None) -> "DataOptions":
+        """The flags that leave only this one of a sweep's tasks."""
+        one = {"target": target, "train_share": train_share}
+        return self.model_copy(update={key: (value,) for key, value in one.items() if value})
 
-    def flags(self) -> dict[str, str]:
+    def described(self) -> dict[str, str]:
+        """Every flag, for saying how two sweeps differ."""
+
         def shown(value: object) -> str:
             if isinstance(value, bool):
                 return "given" if value else "not given"
@@ -34,4 +48,4 @@ class DataOptions(BaseModel):
                 value = ",".join(map(str, value)) or None
             return "not given" if value is None else str(value)
 
-        return {f"--{key.replace('_', '-')}": shown(value) for key, value in self}
+        return {self.flag_name(key): shown(value) for key, value in self}

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from harness.protocols.options import FULL_SHARE, DataOptions
+from harness.protocols.scales import Scales
 from lightning_models.log import Catalogue, Ints, Log
 
 
@@ -84,6 +85,15 @@ class Split:
     target: str | None = None
     train_share: float | None = None
     refit: Refit | None = None
+    excludes_seen: tuple[bool, ...] = ()
+    """By domain, whether a case's own items are no candidates."""
+    scales: Scales = field(default_factory=dict)
+    unlinked: tuple[str, ...] = ()
+    """Domains that share no account with another."""
+    trained: np.ndarray | None = None
+    """For each event of the test cases' log, whether it is a training event too."""
+    people: tuple[np.ndarray, np.ndarray] | None = None
+    """Where members are people: those in training, and the one behind each test target."""
 
     @property
     def task(self) -> str:
@@ -93,7 +103,7 @@ class Split:
         name = re.sub(r"^\W|[^\w-]", "_", self.target)[:60]
         if name != self.target or name == "all":
             name += f"-{crc32(self.target.encode()):08x}"
-        return name if self.train_share == FULL_SHARE else f"{name}@{self.train_share}"
+        return name if self.train_share in (None, FULL_SHARE) else f"{name}@{self.train_share}"
 
     def lacks(self, needs: Iterable[str]) -> str | None:
         """Why a model with these needs cannot run here, if it cannot."""

@@ -35,6 +35,10 @@ class Entry(BaseModel):
     follows: str | None = None
     """It has no search: it takes that model's best config, apart from the keys in `differs`."""
     differs: list[str] = []
+    data_parallel: bool = False
+    """Whether its batches can be shared out among several workers."""
+    pairwise: bool = False
+    """Whether its memory grows with the square of a history's length."""
     external_runs: int = 0
     """For predictions made by another tool: how many sets of them there are."""
 

@@ -1,9 +1,12 @@
 """From model names and flags to entries, checked against each model's config."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from pydantic import ValidationError
+import yaml
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import PydanticSerializationError
 
 from harness.errors import UserError, unknown
 from harness.registry import plugins
@@ -12,6 +15,7 @@ from harness.registry.fingerprint import code_hash
 from harness.registry.space import Dimension, Settings, Value, show
 from harness.registry.specs import Spec, first_problem, load_specs, model_class
 from lightning_models.base import ModelConfig, Recommender, TrainedRecommender
+from lightning_models.sequential import SequenceRecommender
 
 
 def resolve(
@@ -44,9 +48,9 @@ def resolve(
     }
 
 
-def default_models(protocol: str) -> list[str]:
+def default_models(next_item: bool) -> list[str]:
     """The relevant paper's table, the papers' own models and the counting baselines."""
-    kind = "ratings" if protocol == "ratings" else "next-item"
+    kind = "next-item" if next_item else "ratings"
     return [name for name, spec in load_specs().items() if kind in spec.default_on]
 
 
@@ -121,6 +125,8 @@ def make_entry(name: str, spec: Spec, pins: Settings, preset: str | None, max_ep
         search=search,
         code=code_hash(model),
         max_epochs=max_epochs if trained else 0,
+        data_parallel=getattr(model, "batches", None) is SequenceRecommender.batches,
+        pairwise=model.pairwise(model.Config.model_validate(base)),
     )
 
 
@@ -134,11 +140,11 @@ def _typed(
 
     when = {other: [typed(other, v) for v in values] for other, values in dimension.when.items()}
     if dimension.choices is not None:
-        choices = dict.fromkeys(typed(key, choice) for choice in dimension.choices)
-        return dimension.model_copy(update={"choices": list(choices), "when": when})
+        choices = {show(c): c for c in (typed(key, choice) for choice in dimension.choices)}
+        return dimension.model_copy(update={"choices": list(choices.values()), "when": when})
     assert dimension.low is not None and dimension.high is not None
     low, high = typed(key, dimension.low), typed(key, dimension.high)
-    if type(low) not in (int, float):
+    if not isinstance(low, int | float) or isinstance(low, bool):
         raise UserError(f"{where}: {key} is not a number, so give a list of choices.")
     step = dimension.step and type(low)(dimension.step)
     if step != dimension.step:
@@ -151,8 +157,29 @@ def checked(config: type[ModelConfig], settings: Settings, where: str) -> Settin
         if key not in config.model_fields:
             raise UserError(f"{where}: {unknown('setting', key, config.model_fields)}")
     try:
-        return config.model_validate(settings).model_dump()
+        read = {key: _read(config, key, value) for key, value in settings.items()}
+        return config.model_validate(read).model_dump(mode="json")
+    except PydanticSerializationError as error:
+        raise UserError(f"{where}: {error}. Use numbers, text, None or lists of those.") from None
     except ValidationError as error:
         given = error.errors()[0]["input"]
         instead = "" if isinstance(given, dict) else f", not {given!r}"
         raise UserError(f"{where}: {first_problem(error)}{instead}.") from None
+
+
+def _read(config: type[ModelConfig], key: str, value: Value) -> Value:
+    """Text may stand for None or a list, as `null`, `[64,32]` or `64,32`, where the type is one."""
+    if not isinstance(value, str):
+        return value
+    readings: list[Value] = [value]
+    if value.lower() in ("null", "none"):
+        readings.insert(value != "null", None)  # `none` may be one of a setting's choices.
+    for text in value, f"[{value}]":
+        with suppress(yaml.YAMLError):
+            readings += [read for read in [yaml.safe_load(text)] if isinstance(read, list | dict)]
+    setting: TypeAdapter = TypeAdapter(config.model_fields[key].annotation or object)
+    for reading in readings:
+        with suppress(ValidationError):
+            setting.validate_python(reading)
+            return reading
+    return value

@@ -1,11 +1,16 @@
 """A search space: the values that each searched setting may take."""
 
+import json
+import warnings
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-Value = bool | int | float | str
+if TYPE_CHECKING:
+    from optuna.distributions import BaseDistribution
+
+Value = bool | int | float | str | list[Any] | dict[str, Any] | None
 Settings = dict[str, Value]
 
 
@@ -62,8 +67,23 @@ class Dimension(BaseModel):
     def holds(self, value: Any) -> bool:
         if self.choices is not None:
             return value in self.choices
+        if not isinstance(value, int | float):
+            return False
+        assert self.low is not None and self.high is not None
         on_step = not self.step or not round((value - self.low) / self.step, 6) % 1
         return self.low <= value <= self.high and on_step
+
+    def distribution(self) -> "BaseDistribution":
+        from optuna import distributions  # Slow to import, and most commands do without it.
+
+        if self.choices is not None:
+            with warnings.catch_warnings(action="ignore"):  # That a choice is a list.
+                return distributions.CategoricalDistribution(self.choices)  # type: ignore[arg-type]
+        low, high, step, log = self.low, self.high, self.step, self.log
+        assert low is not None and high is not None
+        if isinstance(low, int):
+            return distributions.IntDistribution(low, int(high), log, int(step or 1))
+        return distributions.FloatDistribution(low, high, log, step)
 
     def __str__(self) -> str:
         when = " and ".join(f"{key}={'/'.join(map(show, v))}" for key, v in self.when.items())
@@ -95,7 +115,9 @@ def grid(search: Mapping[str, Dimension], base: Settings, limit: int) -> list[Se
 
 def show(value: Value) -> str:
     """A value as `--set` takes it."""
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    if value is None or isinstance(value, bool | list | tuple | dict):
+        return json.dumps(value, separators=(",", ":"), default=str)
+    return str(value)
 
 
 def show_all(settings: Mapping[str, Value], separator: str = " ") -> str:

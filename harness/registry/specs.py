@@ -96,9 +96,24 @@ def _outside_spec(name: str, source: str) -> Spec:
     return _validate(raw | {"class": source}, name, str(file))
 
 
+class _EachKeyOnce(yaml.SafeLoader):
+    """PyYAML would keep the last of two equal keys, and say nothing."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        lines: dict[str, int] = {}
+        for key, _ in node.value:
+            name, line = str(key.value).lower(), key.start_mark.line + 1
+            if name in lines:
+                raise yaml.YAMLError(
+                    f"{key.value} is written twice, on lines {lines[name]} and {line}. Keep one."
+                )
+            lines[name] = line
+        return super().construct_mapping(node, deep)
+
+
 def _parse(content: bytes, origin: str) -> dict[str, dict[str, Any]]:
     try:
-        raw = yaml.safe_load(content)
+        raw = yaml.load(content, _EachKeyOnce)
     except yaml.YAMLError as error:
         raise UserError(f"{origin} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(raw, dict) or not all(isinstance(entry, dict) for entry in raw.values()):

@@ -2,7 +2,7 @@
 
 from operator import attrgetter
 
-from harness.protocols.audit import Audit
+from harness.protocols.findings import Audit
 from harness.report.tables import TextTable
 
 FINDINGS = {
@@ -15,12 +15,15 @@ FINDINGS = {
 
 
 def audit_table(found: Audit, title: str = "") -> TextTable:
+    shown = FINDINGS | (
+        {"shared_member": "person is\nin training"} if found.total.shared_member else {}
+    )
     rows = [
         [
             name,
             f"{row.cases:,}",
-            *(f"{n:,}\n{n / row.cases:.1%}" for n in attrgetter(*FINDINGS)(row)),
+            *(f"{n:,}\n{n / row.cases:.1%}" for n in attrgetter(*shown)(row)),
         ]
         for name, row in [*found.domains.items(), ("total", found.total)]
     ]
-    return TextTable(title, ["domain", "test cases", *FINDINGS.values()], rows)
+    return TextTable(title, ["domain", "test cases", *shown.values()], rows)

@@ -1,12 +1,18 @@
 """The words around the tables, the same in every format."""
 
 from harness.durations import duration
+from harness.protocols.findings import percent
 from harness.registry.space import show_all
 from harness.report.leaderboard import Leaderboard
 from harness.report.rivals import doubt
-from harness.report.trust import detectable, limits_met
+from harness.report.trust import detectable, limits_met, untestable
 from harness.sweep.manifest import Manifest
 from harness.sweep.standing import Standing
+
+RIVALS = (
+    "A baseline's rivals are all other rows, a paper's model's are the baselines, an ablation's is "
+    "its full model, and a new model's are all that are not new."
+)
 
 
 def title(board: Leaderboard) -> str:
@@ -24,7 +30,7 @@ def title(board: Leaderboard) -> str:
 
 def warnings(board: Leaderboard) -> list[str]:
     """What must be read before any number, so it goes above the tables."""
-    lines = []
+    lines = list(map(str, board.folder.damage.values()))
     if unfinished := [standing for standing in board.standings if not standing.finished]:
         lines.append(f"UNFINISHED: {_some(list(map(_left, unfinished)), '; ')}.")
     lines += [line for task in board.manifest.tasks.values() for line in task.audit.warnings]
@@ -51,8 +57,9 @@ def notes(board: Leaderboard) -> list[str]:
     rival = board.reference or "every rival"
     lines = [
         "Test scores in percent, averaged over seeds. Intervals and t-tests allow for both "
-        f"accounts and seeds. † beats {rival}, with Holm-corrected p below 0.05."
-        + ("" if board.reference else " 'vs' is the rival that the model does worst against.")
+        f"accounts and seeds. Bold is the best score. † beats {rival}, with Holm-corrected p below "
+        "0.05."
+        + ("" if board.reference else f" {RIVALS} 'vs' is the one that it does worst against.")
     ]
     doubts: dict[str, list[str]] = {}
     for standing in board.standings:
@@ -66,7 +73,7 @@ def notes(board: Leaderboard) -> list[str]:
         for standing in board.standings
         if standing.failures and standing.scored_runs
     ]
-    lines += [*detectable(board), *limits_met(board), *skipped(manifest)]
+    lines += [*untestable(board), *detectable(board), *limits_met(board), *skipped(manifest)]
     followers = [e for e in manifest.models.values() if e.follows and not e.grid_point]
     if followers:
         pairs = ", ".join(f"{entry.name} ({entry.follows})" for entry in followers)
@@ -85,11 +92,13 @@ def notes(board: Leaderboard) -> list[str]:
             limits.setdefault(", ".join(terms), []).append(name)
     lines += [f"{', '.join(names)}: {terms}." for terms, names in limits.items()]
     lines += data_notes(manifest)
+    lines += filter(None, (task.audit.by_design for task in manifest.tasks.values()))
     for total in (task.audit.total for task in manifest.tasks.values() if task.audit.next_item):
         lines.append(
-            f"Of {total.cases:,} test cases, {total.repeat_target / total.cases:.1%} ask for a "
-            f"repeat, {total.unseen_target / total.cases:.1%} for an item that training never "
-            f"saw, and {total.no_other_domain / total.cases:.1%} have no event of another domain."
+            f"Of {total.cases:,} test cases, {percent(total.repeat_target, total.cases)} ask for a "
+            f"repeat, {percent(total.unseen_target, total.cases)} for an item that training never "
+            f"saw, and {percent(total.no_other_domain, total.cases)} have no event of another "
+            "domain."
         )
     return lines
 

@@ -20,4 +20,10 @@ def comparison(boards: Sequence[Leaderboard]) -> Iterator[TextTable]:
     for title, columns in by_domain.items():
         names = dict.fromkeys(name for _, scores in columns for name in scores)
         cells = [[name, *(scores.get(name, "-") for _, scores in columns)] for name in names]
-        yield TextTable(title, ["model", *(head for head, _ in columns)], cells, NOTE)
+        yield TextTable(
+            title,
+            ["model", *(head for head, _ in columns)],
+            cells,
+            NOTE,
+            range(1, len(columns) + 1),
+        )

@@ -9,23 +9,25 @@ from harness.sweep.standing import EXTERNAL
 def with_externals(folder: ResultsFolder, manifest: Manifest) -> Manifest:
     """They are kept out of `sweep.json`, so a sweep neither runs them nor sets them aside."""
     entries = {}
-    for file in sorted(folder.path.glob("external/[!.]*/[!.]*/seed-1/run.json")):
-        task, name = file.parts[-4], EXTERNAL + file.parts[-3]
-        runs = folder.runs((task, name))
+    for place in sorted(folder.path.glob("external/[!.]*/[!.]*/")):
+        task, name = place.parent.name, EXTERNAL + place.name
+        if not (runs := folder.runs((task, name))):
+            continue
+        config = next(iter(runs.values())).config
         entries[name] = Entry(
             name=name,
             source="",
             kind="new",
             ablation_of=[],
             trained=False,
-            random=not runs[1].config["deterministic"],
+            random=not config["deterministic"],
             needs=[],
-            base=runs[1].config,
+            base=config,
             fixed=[],
             pinned={},
             search={},
             code="",
             max_epochs=0,
-            external_runs=len(runs),
+            external_runs=len(list(place.glob("seed-*/"))),
         )
     return manifest.model_copy(update={"models": manifest.models | entries})

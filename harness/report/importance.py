@@ -3,9 +3,7 @@
 import warnings
 
 import optuna
-from optuna import distributions
 
-from harness.registry.space import Dimension
 from harness.sweep.standing import Standing
 
 MIN_TRIALS = 10
@@ -20,7 +18,7 @@ def importance(standing: Standing) -> dict[str, float]:
     trials = [
         optuna.trial.create_trial(
             params=trial.params,
-            distributions={key: _distribution(search[key]) for key in trial.params},
+            distributions={key: search[key].distribution() for key in trial.params},
             value=trial.value,
         )
         for trial in standing.trials
@@ -39,13 +37,3 @@ def importance(standing: Standing) -> dict[str, float]:
             return optuna.importance.get_param_importances(study, evaluator=evaluator)
     finally:
         optuna.logging.set_verbosity(verbosity)
-
-
-def _distribution(dimension: Dimension) -> distributions.BaseDistribution:
-    if dimension.choices is not None:
-        return distributions.CategoricalDistribution(dimension.choices)
-    low, high, step, log = dimension.low, dimension.high, dimension.step, dimension.log
-    assert low is not None and high is not None
-    if isinstance(low, int):
-        return distributions.IntDistribution(low, int(high), log, int(step or 1))
-    return distributions.FloatDistribution(low, high, log, step)

@@ -82,10 +82,11 @@ def _table(board: Leaderboard, panels: list[Panel], metrics: list[str], names: l
     for _, group in groupby(names, lambda name: board.manifest.models[name].kind):
         lines.append(r"\midrule")
         lines += [_row([escape(name), *(column[name] for column in columns)]) for name in group]
+    remarks = [*[captions.RIVALS] * (not board.reference), *captions.warnings(board)]
     caption = escape(f"Test scores (%) on {captions.title(board)}.") + (
         r" Bold is best and underlined second. $^\dagger$ beats "
         f"{escape(board.reference or 'every rival')} (Holm-corrected $p<0.05$, allowing for "
-        f"accounts and seeds). {escape(' '.join(captions.warnings(board)))}"
+        f"accounts and seeds). {escape(' '.join(remarks))}"
     )
     return "\n".join(
         [
@@ -103,7 +104,9 @@ def _column(board: Leaderboard, panel: Panel, metric: str, names: list[str]) -> 
     rows = {name: each[metric] for name, each in board.rows(panel).items() if name in names}
     printed = {name: f"{100 * row['mean']:.2f}" for name, row in rows.items()}
     places = sorted(set(printed.values()), key=float, reverse=True)
-    styles = dict(zip(places, [r"\textbf", r"\underline"], strict=False))
+    # A grid's best point is not the best score, and choosing it would be tuning on test.
+    competing = not board.manifest.models[names[0]].grid_point
+    styles = dict(zip(places, [r"\textbf", r"\underline"] * competing, strict=False))
     cells = dict.fromkeys(names, "--")
     for name, text in printed.items():
         cells[name] = f"{styles[text]}{{{text}}}" if text in styles else text

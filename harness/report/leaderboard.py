@@ -46,12 +46,15 @@ class Leaderboard:
     manifest: Manifest
     standings: list[Standing]
     table: pd.DataFrame
-    """`COLUMNS`, then `gain` over the reference with its `error` and `df`, and `dagger`.
+    """`COLUMNS`, then `gain` over the reference with its `error` and `df`, any
+    `flaw` of that test, and `dagger`.
 
     Scores are fractions. A grid point is a model of its own here, such as `psjnet2@roles=3`.
     """
     reference: str | None
     panels: list[Panel]
+    traits: dict[str, pd.DataFrame]
+    """By task, what its cases can be split by."""
 
     def frame(self) -> pd.DataFrame:
         """As in `leaderboard.csv`, with `dagger` added."""
@@ -87,8 +90,11 @@ def build_leaderboard(path: Path, reference: str | None = None) -> Leaderboard:
     scored = [standing for standing in standings if standing.scored_runs]
     if reference is not None and reference not in (names := [s.model for s in scored]):
         raise unknown("model with results to be the --reference:", reference, names)
-    rows, panels = [], []
+    rows, panels, traits = [], [], {}
     for task in manifest.tasks:
+        if any(standing.task == task for standing in scored):
+            with folder.noting_damage():
+                traits[task] = folder.table(task, "traits")
         own = {s.model: s for s in standings if s.task == task}
         for panel in _panels(folder, own):
             rows += [
@@ -99,12 +105,14 @@ def build_leaderboard(path: Path, reference: str | None = None) -> Leaderboard:
             if panel.metric == manifest.tasks[task].objective:
                 ranked = sorted(panel.values.items(), key=lambda pair: -pair[1].mean())
                 panels.append(panel._replace(values=dict(ranked)))
-    table = pd.DataFrame(rows, columns=[*COLUMNS, "gain", "error", "df", "trusted", "family"])
+    table = pd.DataFrame(
+        rows, columns=[*COLUMNS, "gain", "error", "df", "flaw", "trusted", "family"]
+    )
     families = table.groupby(["task", "domain", "metric", "family"])["p_value"]
     table["p_holm"] = families.transform(lambda p: statistics.holm(p.to_numpy(float)))
     table["dagger"] = table["trusted"].eq(True) & (table["gain"] > 0) & (table["p_holm"] < ALPHA)
     return Leaderboard(
-        folder, manifest, standings, table.drop(columns="trusted"), reference, panels
+        folder, manifest, standings, table.drop(columns="trusted"), reference, panels, traits
     )
 
 
@@ -140,7 +148,7 @@ def _score(
     standing: Standing, domain: str, metric: str, values: np.ndarray, account: np.ndarray
 ) -> dict[str, Any]:
     estimate = statistics.score(values, account)
-    low, high = np.clip(estimate.interval(), 0, 1)
+    low, high = estimate.interval(lowest=0)
     valid = [run.valid[domain][metric] for run in standing.scored_runs if domain in run.valid]
     return {
         "dataset": standing.manifest.dataset,
@@ -183,6 +191,12 @@ def _test(
     }
     if not tests:
         return {}
+    flaw = next(filter(None, (test.flaw for test in tests.values())), None)
+    # Another tool's row is nobody's rival, but a baseline below it is not the best in its table.
+    outdone = (reference, standings[name].entry.kind) == (None, "baseline") and any(
+        standings[other].entry.external_runs and theirs.mean() >= values[name].mean()
+        for other, theirs in values.items()
+    )
     worst = min(tests, key=lambda other: (tests[other].t, tests[other].mean))
     return {
         "reference": worst,
@@ -191,5 +205,6 @@ def _test(
         "df": tests[worst].df,
         "p_value": tests[worst].p,
         "p_paired": statistics.paired(values[name], values[worst]).p,
-        "trusted": not any(doubt(standings[model]) for model in [name, *others]),
+        "flaw": flaw,
+        "trusted": not (flaw or outdone or any(doubt(standings[m]) for m in [name, *others])),
     }

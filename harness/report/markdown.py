@@ -34,6 +34,9 @@ def escape(text: str) -> str:
 
 def _table(table: TextTable) -> str:
     rule = ["---" if name in WORD_COLUMNS else "---:" for name in table.header]
-    lines = [map(escape, table.header), rule, *(map(escape, row) for row in table.rows)]
+    rows = [list(map(escape, row)) for row in table.rows]
+    for row, column in table.best():
+        rows[row][column] = re.sub(r"[\d.]+", r"**\g<0>**", rows[row][column])
+    lines = [map(escape, table.header), rule, *rows]
     grid = "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
     return "\n\n".join(filter(None, [f"## {escape(table.title)}", grid, escape(table.note)]))

@@ -8,7 +8,7 @@ import numpy as np
 from harness.report import statistics
 from harness.report.leaderboard import ALPHA, Leaderboard
 from harness.report.rivals import doubt
-from harness.report.tables import TextTable, heading, label
+from harness.report.tables import TextTable, heading, label, signed
 
 NOTE = (
     "The row's score less the column's, by number. * differs, with p below 0.05 after Holm's "
@@ -29,8 +29,8 @@ def pairs(board: Leaderboard) -> Iterator[TextTable]:
         doubtful = {name for name in names if doubt(board.standing(panel.task, name))}
         cells = {}
         for ((a, b), test), p in zip(tests.items(), corrected, strict=True):
-            mark = "*" if p < ALPHA and not doubtful & {a, b} else " "
-            cells[a, b], cells[b, a] = (f"{100 * sign * test.mean:+.2f}{mark}" for sign in (1, -1))
+            mark = "*" if p < ALPHA and not (test.flaw or doubtful & {a, b}) else " "
+            cells[a, b], cells[b, a] = (signed(sign * test.mean) + mark for sign in (1, -1))
         yield TextTable(
             f"{heading(board, panel)}: differences in {label(panel.metric)}",
             ["model", *(str(number) for number in range(1, len(names) + 1))],

@@ -2,8 +2,6 @@
 
 import shlex
 
-from harness.data.columns import csv_cell
-from harness.protocols.options import DataOptions
 from harness.registry.plugins import file_of
 from harness.registry.space import show
 from harness.sweep.standing import Standing
@@ -16,7 +14,7 @@ def command(standing: Standing) -> str | None:
         return None
     run, task = standing.scored_runs[0], manifest.tasks[standing.task]
     model = entry.source if file_of(entry.source) else entry.name.partition("@")[0]
-    data, *columns = manifest.origin
+    data, *hints = manifest.origin
     data, setup = f"./{data}" if data.startswith("-") else data, run.setup
     if setup.workers == 1:
         words = ["train", model, data, "--test", "--device", setup.device, "--threads"]
@@ -24,17 +22,10 @@ def command(standing: Standing) -> str | None:
         words = ["sweep", data, "--models", model, "--trials", "1", "--out", "results/again"]
         words += ["--workers-per-trial", str(setup.workers)]
         words += ["--gpus-per-trial", "0" if setup.device == "cpu" else "1", "--cpus-per-trial"]
-    words += [str(setup.threads), "--seeds", str(len(standing.runs)), *columns]
+    words += [str(setup.threads), "--seeds", str(len(standing.runs)), *hints]
     if entry.trained:
         words += ["--max-epochs", str(entry.max_epochs)]
-    one_task = {"target": (task.target,), "train_share": (task.train_share,)}
-    for key, value in manifest.data.model_copy(update=one_task if task.target else {}):
-        flag = f"--{key.replace('_', '-')}"
-        if value == DataOptions.model_fields[key].default:
-            continue
-        if isinstance(value, tuple):
-            value = ",".join(csv_cell(str(part)) for part in value)
-        words.append(flag if value is True else f"{flag}={value}")
+    words += manifest.data.for_task(task.target, task.train_share).flags()
     for key, value in run.config.items():
         words += ["--set", f"{key}={show(value)}"] * (key not in entry.fixed)
     return shlex.join(["harness", *words])

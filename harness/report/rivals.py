@@ -12,14 +12,12 @@ def rivals(name: str, models: Mapping[str, Entry], reference: str | None) -> lis
         names = [reference]
     elif entry.kind == "ablation":
         names = entry.ablation_of
+    elif entry.kind == "baseline":
+        names = [n for n, other in models.items() if not (other.grid_point or other.external_runs)]
     elif entry.kind == "new":
-        names = [
-            other
-            for other in models
-            if models[other].kind != "new" and not models[other].grid_point
-        ]
+        names = [n for n, other in models.items() if other.kind != "new" and not other.grid_point]
     else:
-        names = [other for other in models if models[other].kind == "baseline"]
+        names = [n for n, other in models.items() if other.kind == "baseline"]
     return [other for other in names if other != name and other in models]
 
 

@@ -17,7 +17,9 @@ TARGETS = (
 
 def slices(board: Leaderboard) -> Iterator[TextTable]:
     for panel in board.panels:
-        traits = board.folder.table(panel.task, "traits").iloc[panel.case]
+        if panel.task not in board.traits:
+            continue
+        traits = board.traits[panel.task].iloc[panel.case]
         for by, groups, note in _groups(traits):
             members = {name: each.to_numpy() for name, each in groups.items() if each.any()}
             rows = [

@@ -7,6 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import nctdtrinc, stdtr, stdtrit
 
+MIN_ACCOUNTS = 10
+"""With fewer, the accounts' variance is too uncertain for a t-test to be relied on."""
+NO_VARIANCE = 1e-24
+"""What rounding leaves of a variance of zero."""
+
 
 class Term(NamedTuple):
     """One source's share of a mean's variance."""
@@ -20,6 +25,18 @@ class Estimate(NamedTuple):
     error: float
     """The standard error. NaN where there is only one account."""
     df: float
+    accounts: int = MIN_ACCOUNTS
+    differing: int = MIN_ACCOUNTS
+    """The accounts whose own mean is not zero."""
+
+    @property
+    def flaw(self) -> str | None:
+        """Why it may earn no dagger, if so."""
+        if self.accounts < MIN_ACCOUNTS:
+            return f"the cases come from fewer than {MIN_ACCOUNTS} accounts"
+        return (
+            "nothing varies, so luck cannot be measured" if self.error == 0 and self.mean else None
+        )
 
     @property
     def t(self) -> float:
@@ -29,13 +46,28 @@ class Estimate(NamedTuple):
 
     @property
     def p(self) -> float:
-        """Two-sided, against a mean of zero."""
-        return float(2 * stdtr(self.df, -abs(self.t)))
+        """Two-sided, against a mean of zero. NaN for a difference that nothing varies around.
 
-    def interval(self) -> tuple[float, float]:
-        """95%."""
+        If only k accounts differ, a coin would send them all one way with chance 2 / 2^k, so no
+        smaller p is given.
+        """
+        p = math.nan if math.isinf(self.t) else float(2 * stdtr(self.df, -abs(self.t)))
+        least = min(1, 2 / 2**self.differing) if self.differing < MIN_ACCOUNTS else 0
+        return float(np.maximum(p, least))
+
+    def interval(self, lowest: float = -1, highest: float = 1) -> tuple[float, float]:
+        """95%, for a value that lies between these limits.
+
+        Few accounts, or accounts that all score alike, say little about the others. Up to a share
+        of `1 - 0.025^(1/accounts)` could lie anywhere and have been missed (Clopper and Pearson).
+        """
         margin = float(stdtrit(self.df, 0.975)) * self.error
-        return self.mean - margin, self.mean + margin
+        low, high = self.mean - margin, self.mean + margin
+        if self.accounts < MIN_ACCOUNTS or self.error == 0:
+            missed = 1 - 0.025 ** (1 / self.accounts)
+            low = np.minimum(low, self.mean + missed * (lowest - self.mean))
+            high = np.maximum(high, self.mean + missed * (highest - self.mean))
+        return float(np.maximum(low, lowest)), float(np.minimum(high, highest))
 
 
 def score(values: np.ndarray, account: np.ndarray) -> Estimate:
@@ -71,8 +103,9 @@ def _estimate(d: np.ndarray, account: np.ndarray, models: Sequence[np.ndarray]) 
     mean = float(d.mean())
     sums = np.bincount(account, d - mean)
     groups = len(sums)
+    counts = groups, int((np.abs(np.bincount(account, d)) > 1e-12).sum())
     if groups < 2:
-        return Estimate(mean, math.nan, math.nan)
+        return Estimate(mean, math.nan, math.nan, *counts)
     terms = [Term(groups / (groups - 1) * float(np.square(sums).sum()) / len(d) ** 2, groups - 1)]
     terms += [
         Term(float(values.mean(1).var(ddof=1)) / len(values), len(values) - 1)
@@ -80,7 +113,7 @@ def _estimate(d: np.ndarray, account: np.ndarray, models: Sequence[np.ndarray]) 
         if len(values) > 1
     ]
     variance = sum(term.variance for term in terms)
-    if variance == 0:
-        return Estimate(mean, 0, groups - 1)
+    if variance < NO_VARIANCE:
+        return Estimate(mean if counts[1] else 0, 0, groups - 1, *counts)
     df = 1 / sum((term.variance / variance) ** 2 / term.df for term in terms)  # Satterthwaite
-    return Estimate(mean, math.sqrt(variance), df)
+    return Estimate(mean, math.sqrt(variance), df, *counts)

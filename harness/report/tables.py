@@ -1,7 +1,7 @@
 """The leaderboard's main tables as text, ready for any format."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,17 @@ class TextTable:
     rows: list[list[str]]
     """Best first."""
     note: str = ""
+    scores: Sequence[int] = ()
+    """The columns in which every model competes, and whose best score is in bold."""
+
+    def best(self) -> set[tuple[int, int]]:
+        """Rows and columns. Scores that print the same share their place."""
+        found = set()
+        for column in self.scores:
+            cells = {at: row[column].rstrip("† ") for at, row in enumerate(self.rows)}
+            top = max((cell for cell in cells.values() if cell != "-"), key=float, default=None)
+            found |= {(at, column) for at, cell in cells.items() if cell == top}
+        return found
 
 
 def summaries(board: Leaderboard) -> Iterator[TextTable]:
@@ -33,7 +44,12 @@ def summaries(board: Leaderboard) -> Iterator[TextTable]:
             main = models[name][objective]
             scores = (score(models[name][metric]) for metric in others)
             rows.append([name, score(main), interval(main), *scores, *verdict(main)])
-        yield TextTable(f"{heading(board, panel)}, {len(panel.case):,} cases", header, rows)
+        yield TextTable(
+            f"{heading(board, panel)}, {len(panel.case):,} cases",
+            header,
+            rows,
+            scores=[1, *range(3, 3 + len(others))],
+        )
 
 
 def details(board: Leaderboard) -> Iterator[TextTable]:
@@ -42,7 +58,9 @@ def details(board: Leaderboard) -> Iterator[TextTable]:
         models = board.rows(panel)
         header = ["model", *map(label, next(iter(models.values())))]
         rows = [[name, *map(score, models[name].values())] for name in board.main_models(panel)]
-        yield TextTable(f"{heading(board, panel)}: every metric", header, rows)
+        yield TextTable(
+            f"{heading(board, panel)}: every metric", header, rows, scores=range(1, len(header))
+        )
 
 
 def curves(board: Leaderboard) -> Iterator[TextTable]:
@@ -55,6 +73,7 @@ def curves(board: Leaderboard) -> Iterator[TextTable]:
             f"Domain {domain}: {label(metric)} against the training share",
             ["model", *(f"{100 * (tasks[panel.task].train_share or 0):g}%" for panel in panels)],
             [[n, *(score(c[n][metric]) if n in c else "-" for c in columns)] for n in names],
+            scores=range(1, len(panels) + 1),
         )
 
 
@@ -77,6 +96,11 @@ def label(metric: str) -> str:
 
 def score(row: dict[Any, Any]) -> str:
     return f"{100 * row['mean']:.2f}{'†' if row['dagger'] else ' '}"
+
+
+def signed(change: float) -> str:
+    """In points. One that rounds to nothing has no sign."""
+    return f"{100 * change:+.2f}" if round(100 * change, 2) else "0.00"
 
 
 def interval(row: dict[Any, Any]) -> str:

@@ -51,7 +51,8 @@ def _fitted(table: TextTable) -> Iterator[TextTable]:
         parts[-1].append(index)
     for part in parts:
         header, *rows = map(list, zip(*(columns[index] for index in part), strict=True))
-        yield TextTable(table.title, header, rows)
+        scores = [place for place, index in enumerate(part) if index in table.scores]
+        yield TextTable(table.title, header, rows, scores=scores)
 
 
 def rich_table(table: TextTable, left: tuple[str, ...] | None = None) -> Table:
@@ -61,7 +62,9 @@ def rich_table(table: TextTable, left: tuple[str, ...] | None = None) -> Table:
         numeric = left is not None and name not in left
         side: JustifyMethod = "right" if numeric else "left"
         shown.add_column(Text(name), justify=side, overflow="fold", no_wrap=numeric)
-    for row in table.rows:
+    best = table.best()
+    for at, row in enumerate(table.rows):
         # Rich strips a plain space, and with it the alignment of scores that have no dagger.
-        shown.add_row(*(Text(cell[:-1] + "\xa0" if cell.endswith(" ") else cell) for cell in row))
+        cells = (cell[:-1] + "\xa0" if cell.endswith(" ") else cell for cell in row)
+        shown.add_row(*(Text(cell, "bold" * ((at, n) in best)) for n, cell in enumerate(cells)))
     return shown

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 
+import pandas as pd
+
 from harness.registry.space import Dimension, Value, show
 from harness.report import statistics
 from harness.report.leaderboard import ALPHA, Leaderboard
@@ -23,13 +25,25 @@ def detectable(board: Leaderboard) -> Iterator[str]:
         if not rows:
             continue
         names = rows[0]["model"], rows[0]["reference"]
-        if not any(doubt(board.standing(panel.task, name)) for name in names):
-            least = statistics.detectable(rows[0]["error"], rows[0]["df"], ALPHA / len(rows))
+        if rows[0]["error"] == 0:
+            yield f"{heading(board, panel)}: {' and '.join(names)} score alike in every account."
+        elif pd.isna(rows[0]["flaw"]) and not any(
+            doubt(board.standing(panel.task, n)) for n in names
+        ):
+            least = 100 * statistics.detectable(rows[0]["error"], rows[0]["df"], ALPHA / len(rows))
             yield (
                 f"{heading(board, panel)}: this sweep had an 80% chance to detect a difference of "
-                f"{100 * least:.2f} {label(panel.metric)} points between {' and '.join(names)}. "
-                "Smaller ones may be missed."
+                f"{max(least, 0.01):.2f} {label(panel.metric)} points between "
+                f"{' and '.join(names)}. Smaller ones may be missed."
             )
+
+
+def untestable(board: Leaderboard) -> Iterator[str]:
+    for panel in board.panels:
+        rows = [metrics[panel.metric] for metrics in board.rows(panel).values()]
+        for flaw in dict.fromkeys(row["flaw"] for row in rows if pd.notna(row["flaw"])):
+            names = ", ".join(row["model"] for row in rows if row["flaw"] == flaw)
+            yield f"{heading(board, panel)}: no dagger for {names}, since {flaw}."
 
 
 def limits_met(board: Leaderboard) -> Iterator[str]:
@@ -53,7 +67,7 @@ def _at_edge(dimension: Dimension, value: Value) -> bool:
     """Zero, or a count of one, is no edge: nothing lies beyond it."""
     ends = dimension.choices or (dimension.low, dimension.high)
     numbers = [end for end in ends if isinstance(end, int | float) and not isinstance(end, bool)]
-    if len(numbers) < (3 if dimension.choices else 2) or isinstance(value, str):
+    if len(numbers) < (3 if dimension.choices else 2) or not isinstance(value, int | float):
         return False
     low, high, scale = min(numbers), max(numbers), math.log if dimension.log else float
     place = (scale(value) - scale(low)) / (scale(high) - scale(low))

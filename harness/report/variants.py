@@ -4,8 +4,18 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from harness.registry.space import Value, show
 from harness.report.leaderboard import Leaderboard, Panel
-from harness.report.tables import TextTable, heading, interval, label, p_value, score, verdict
+from harness.report.tables import (
+    TextTable,
+    heading,
+    interval,
+    label,
+    p_value,
+    score,
+    signed,
+    verdict,
+)
 
 
 def ablations(board: Leaderboard) -> Iterator[TextTable]:
@@ -32,7 +42,7 @@ def grid_points(board: Leaderboard, panel: Panel) -> dict[tuple[str, str], dict[
             grids.setdefault((entry.follows, key), {})[value] = name
     return {
         (model, key): dict(
-            sorted(points.items(), key=lambda p: board.manifest.models[p[1]].base[key])
+            sorted(points.items(), key=lambda p: _place(board.manifest.models[p[1]].base[key]))
         )
         for (model, key), points in grids.items()
     }
@@ -57,5 +67,9 @@ def grids(board: Leaderboard) -> Iterator[TextTable]:
             )
 
 
+def _place(value: Value) -> tuple[float, str]:
+    return (value, "") if isinstance(value, int | float) else (-math.inf, show(value))
+
+
 def _gain(row: dict[Any, Any]) -> str:
-    return "-" if math.isnan(row["gain"]) else f"{100 * row['gain']:+.2f}"
+    return "-" if math.isnan(row["gain"]) else signed(row["gain"])

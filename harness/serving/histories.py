@@ -1,16 +1,18 @@
 """The histories that a user gives to a finished model."""
 
 import csv
-import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from harness.data.columns import Columns, NoHeaderError, match
-from harness.data.delimited import HEADER_WITHIN, SEPARATORS, read_delimited
-from harness.data.files import name_and_kind, opened
-from harness.data.tables import READERS, read_tables
+from harness.data.columns import by_name
+from harness.data.hints import Hints
+from harness.data.meaning.logs import read_logs
+from harness.data.readers import workbooks
+from harness.data.readers.delimited import find_header
+from harness.data.readers.files import encoding_of, name_and_kind, text_lines
+from harness.data.readers.tables import RECORDS, first_lines, open_tables
 from harness.errors import UserError
 
 ONE = "history"
@@ -23,35 +25,31 @@ def from_items(histories: Mapping[str, Sequence[str]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["account", "item"], dtype=str)
 
 
-def read_histories(path: Path, columns: Columns) -> pd.DataFrame:
+def read_histories(path: Path, hints: Hints) -> pd.DataFrame:
     """Events in order, with `account`, `item`, and any of `domain`, `time` and `rating`.
 
     A table is read as a dataset is, but needs no account. A file without a header holds one item
     per line, or else one history per line.
     """
-    columns = {"sequence": "", "split": "", **columns}
-    if READERS.get(name_and_kind(path)[1], read_delimited) is read_delimited:
-        with opened(path) as (file, _):
-            lines = io.TextIOWrapper(file, encoding="utf-8-sig").readlines()
-        heads = [
-            cells
-            for line in lines[:HEADER_WITHIN]
-            for s in SEPARATORS
-            for cells in csv.reader([line], delimiter=s)
-        ]
-        if not any(columns.values()) and not any(match(path, h, {"account": ""}) for h in heads):
-            return _without_header(path, lines)
-    try:
-        dataset = read_tables(ONE, [(None, path)], columns)
-    except NoHeaderError:
-        dataset = read_tables(ONE, [(None, path)], {**columns, "account": ""})
-    has_domain = not dataset.reading[0].startswith(f"{path.name}: domain ")
+    columns = {"sequence": "", "split": "", **hints.columns}
+    anonymous = hints.with_columns({"account": "", **columns})
+    if name_and_kind(path)[1] not in (*RECORDS, *workbooks.KINDS):
+        top = first_lines(path, encoding_of(path))
+        told = any(columns.values()) or hints.layout in ("table", "lines")
+        if not told and (hints.layout or not find_header(top, anonymous.columns)):
+            return _without_header(path)
+    table = open_tables(path, hints.with_columns(columns))[0]
+    if not table.fixed and not {"account", "item"} <= set(by_name(table.header, columns)):
+        table, columns = open_tables(path, anonymous)[0], dict(anonymous.columns)
+    dataset = read_logs(ONE, [(None, table)], hints.with_columns(columns))
+    has_domain = "domain" in by_name(table.header, columns)
     kept = ["account", "item", *["domain"] * has_domain, "time", "rating"]
     return dataset.events[[name for name in kept if name in dataset.events]]
 
 
-def _without_header(path: Path, lines: list[str]) -> pd.DataFrame:
-    separator = next((s for s in SEPARATORS if any(s in line for line in lines)), " ")
+def _without_header(path: Path) -> pd.DataFrame:
+    lines = list(text_lines(path, encoding_of(path)))
+    separator = next((s for s in ",\t;|" if any(s in line for line in lines)), " ")
     rows = enumerate(csv.reader(map(str.strip, lines), delimiter=separator), start=1)
     histories = {
         f"line {n}": items for n, row in rows if (items := list(filter(None, map(str.strip, row))))

@@ -38,10 +38,10 @@ def top_items(
 ) -> Iterator[pd.DataFrame]:
     """`sequence, rank, number, score`, a batch at a time."""
     first, start, cut = _bounds(log, task)
-    for batch in batches(cut - start, task.catalogue.sizes[domain]):
+    for batch in batches(cut - start, model, domain):
         scores = model.score(Histories.gather(log, batch, start[batch], cut[batch]), domain)
         negated = -scores.double().numpy()
-        if task.excludes_seen:
+        if task.excludes_seen[domain]:
             owner, offset = spans(first[batch], cut[batch])
             own = log.domain[offset] == domain
             negated[owner[own], log.item[offset[own]]] = np.nan  # NaN sorts last.
@@ -78,7 +78,7 @@ def with_reasons(
     for _, rows in table.groupby("sequence"):
         at = rows["sequence"].iloc[0]
         past = slice(first[at], cut[at])
-        excluded = log.item[past][(log.domain[past] == domain) & task.excludes_seen]
+        excluded = log.item[past][(log.domain[past] == domain) & task.excludes_seen[domain]]
         history = Histories.gather(log, np.array([at]), start[[at]], cut[[at]])
         items = torch.tensor(rows["number"].to_numpy())
         for role, reasons in explain(model, history, domain, items, torch.from_numpy(excluded)):

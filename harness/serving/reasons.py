@@ -45,7 +45,7 @@ def explain(
         scores = model.score(histories, domain).double().index_fill(1, excluded, -torch.inf)
         return scores.log_softmax(1)[:, items]
 
-    chunks = batches(np.full(len(times), length), model.catalogue.sizes[domain])
+    chunks = batches(np.full(len(times), length), model, domain)
     without = [strength(_keeping(history, group != torch.tensor(c)[:, None])) for c in chunks]
     effects = (strength(history) - torch.cat(without)).T  # [items, the history's items]
     effects = effects.where(effects > NOISE, 0)

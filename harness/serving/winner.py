@@ -9,11 +9,15 @@ import numpy as np
 import pandas as pd
 import torch
 
+from harness.data.meaning.domains import domain_key
+from harness.data.meaning.ids import respelt
 from harness.errors import UserError, unknown
+from harness.protocols.scales import rescaled
 from harness.registry import plugins
 from harness.registry.fingerprint import code_hash
 from harness.registry.specs import load_specs, model_class
 from harness.serving.ranking import as_log, top_items, with_reasons
+from harness.sweep.damage import RESUME, DamageError, check_weights
 from harness.sweep.folder import ResultsFolder
 from harness.sweep.standing import Standing
 from lightning_models.base import Recommender
@@ -31,9 +35,9 @@ class Advice:
 
 
 class Winner:
-    def __init__(self, path: Path, model: str | None = None, seed: int = 1) -> None:
+    def __init__(self, path: Path, model: str | None = None, seed: int | None = None) -> None:
         """By default the model that was best on validation, so test scores choose nothing."""
-        self.folder, self.seed = ResultsFolder(path), seed
+        self.folder = ResultsFolder(path)
         manifest = self.folder.manifest()
         # Of several training shares, the largest comes last.
         tasks = {task.target: name for name, task in manifest.tasks.items()}.values()
@@ -43,15 +47,18 @@ class Winner:
                 by_model.setdefault(standing.model, []).append(standing)
         by_model = {name: each for name, each in by_model.items() if len(each) == len(tasks)}
         if not by_model:
-            raise UserError(f"{path} has no confirmed model yet. Finish its sweep.")
+            cure = " ".join(map(str, self.folder.damage.values())) or "Finish its sweep."
+            raise UserError(f"{path} has no confirmed model yet. {cure}")
         self.name = (
             plugins.name_of(model)
             if model
             else max(by_model, key=lambda n: _validation(by_model[n]))
         )
         if self.name not in by_model:
-            raise unknown("confirmed model", self.name, by_model)
+            raise self._lacking(unknown("confirmed model", self.name, by_model))
         self.standings = by_model[self.name]
+        seeds = [{run.seed for run in standing.scored_runs} for standing in self.standings]
+        self.seed = seed or min(set.intersection(*seeds) or seeds[0])
         self.kind = _class_of(self.standings[0], model)
         self.domains = self.standings[0].manifest.tasks[self.standings[0].task].catalogue.domains
         self.items = self.folder.table(self.standings[0].task, "items")
@@ -63,7 +70,7 @@ class Winner:
     ) -> Advice:
         """`events` is from `serving.histories`. Ties and exclusions are the evaluator's."""
         asked = [
-            name for name in self.models if domain is None or name.casefold() == domain.casefold()
+            name for name in self.models if domain is None or domain_key(name) == domain_key(domain)
         ]
         if not asked:
             raise unknown("domain to recommend in:", str(domain), self.models)
@@ -76,7 +83,8 @@ class Winner:
                 f"Its ids look like {self.items['item'].iloc[0]!r}."
             )
         found = self.items.iloc[row[known]]
-        numbered = events[known].assign(
+        scales = self.standings[0].manifest.tasks[self.standings[0].task].scales
+        numbered = rescaled(events[known].assign(domain=found["domain"].to_numpy()), scales).assign(
             sequence=sequence[known],
             number=found["number"].to_numpy(),
             domain=pd.Index(self.domains).get_indexer(pd.Index(found["domain"])),
@@ -111,12 +119,15 @@ class Winner:
     def _load(self, standing: Standing) -> dict[str, tuple[Standing, Recommender]]:
         runs = {run.seed: run for run in standing.scored_runs}
         if self.seed not in runs:
-            raise unknown(f"seed of {self.name}:", str(self.seed), map(str, runs))
+            raise self._lacking(unknown(f"seed of {self.name}:", str(self.seed), map(str, runs)))
         file = self.folder.run_folder(standing.key, self.seed) / "weights.pt"
+        others = f" --seed {min(set(runs) - {self.seed})} uses another." if len(runs) > 1 else ""
+        cure = f"{RESUME} runs that seed again.{others}"
+        check_weights(file, cure)
         try:
             weights = torch.load(file, map_location="cpu", weights_only=True)
         except (pickle.UnpicklingError, RuntimeError, EOFError):
-            raise UserError(f"{file} is damaged. Restore it, or sweep with --redo.") from None
+            raise DamageError(file, "it holds no weights", "Sweep with --redo.") from None
         models = {}
         for domain, state in weights.items():
             config = self.kind.Config.model_validate(runs[self.seed].config)
@@ -130,13 +141,24 @@ class Winner:
             models[domain] = standing, model.eval()
         return {domain: models[domain] for domain in self.domains if domain in models}
 
+    def _lacking(self, error: UserError) -> UserError:
+        return UserError(" ".join(map(str, [error, *self.folder.damage.values()])))
+
     def _look_up(self, events: pd.DataFrame) -> np.ndarray:
         """Each event's row of `items`, or -1."""
         items, item = self.items, events["item"].astype(str)
+        if len(unmatched := item[~item.isin(items["item"])]):  # Such as 1000 for 1000.0.
+            spelt = dict(zip(respelt(items["item"].astype(str)), items["item"], strict=True))
+            item = item.mask(~item.isin(items["item"]), respelt(unmatched).map(spelt)).fillna(item)
         if "domain" in events:
-            index = pd.MultiIndex.from_arrays([items["domain"].str.casefold(), items["item"]])
-            given = pd.MultiIndex.from_arrays([events["domain"].astype(str).str.casefold(), item])
-            return index.get_indexer(given)
+            exact = {name: name for name in self.domains}
+            named = {domain_key(name): name for name in self.domains}
+            domain = events["domain"].astype(str)
+            domain = domain.map(
+                {d: exact.get(d) or named.get(domain_key(d)) for d in domain.unique()}
+            )
+            index = pd.MultiIndex.from_arrays([items["domain"], items["item"]])
+            return index.get_indexer(pd.MultiIndex.from_arrays([domain.fillna(""), item]))
         several = items["item"].duplicated(keep=False).to_numpy()
         if len(twice := item[item.isin(items["item"][several])]):
             raise UserError(
@@ -161,7 +183,7 @@ class Winner:
         ]
         if code_hash(self.kind) != standing.entry.code:
             notes.append(f"The code of {self.name} has changed since the sweep.")
-        return notes
+        return [*map(str, self.folder.damage.values()), *notes]
 
 
 def _validation(standings: list[Standing]) -> float:

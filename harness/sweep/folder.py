@@ -1,13 +1,16 @@
 """The results folder. Every file in it appears whole or not at all."""
 
 import csv
+import io
 import json
 import os
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -15,20 +18,31 @@ from filelock import FileLock, Timeout
 
 from harness.atomic import STAGING, staged, write_text
 from harness.errors import UserError
+from harness.sweep import damage
+from harness.sweep.damage import RESUME, DamageError, reading
 from harness.sweep.manifest import FORMAT, Manifest
 from harness.sweep.progress import Progress
 from harness.sweep.standing import EXTERNAL, Key, RunRecord, Standing, TrialRecord, public
+from harness.sweep.study_index import ended_in
+
+LOST_PLAN = (
+    "It says what the runs beside it were trained on, and has no backup. They are untouched: "
+    "restore it, or choose another --out."
+)
 
 
 class ResultsFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.manifest_file = path / "sweep.json"
+        self.manifest_copy = path / "sweep.backup.json"
         self.studies_file = path / "optuna.db"
         self.trials_file = path / "trials.csv"
         self.log_file = path / "sweep.log"
         self.progress_file = path / "progress.json"
         self.lock_file = path / ".lock"
+        self.damage: dict[Path, DamageError] = {}
+        """The files that reading has had to do without."""
 
     def runs_folder(self, key: Key) -> Path:
         if key[1].startswith(EXTERNAL):
@@ -43,7 +57,7 @@ class ResultsFolder:
 
     def stored_manifest(self) -> Manifest | None:
         """None if a sweep may start here afresh."""
-        if self.manifest_file.exists():
+        if self.manifest_file.exists() or self.manifest_copy.exists() or self._has_results():
             return self.manifest()
         if self.path.exists() and (not self.path.is_dir() or any(self.path.glob("[!.]*"))):
             raise UserError(
@@ -52,55 +66,70 @@ class ResultsFolder:
         return None
 
     def manifest(self) -> Manifest:
-        if not self.manifest_file.is_file():
+        if not (self.manifest_file.exists() or self.manifest_copy.exists() or self._has_results()):
             raise UserError(f"{self.path} has no sweep.json. Give the folder that a sweep wrote.")
-        with _reading(self.manifest_file):
-            raw = json.loads(self.manifest_file.read_bytes())
-            if raw["format"] > FORMAT:
-                raise UserError(
-                    f"{self.path} is from a newer crossrec-harness. Upgrade to open it."
-                )
-            return Manifest.model_validate(raw)
+        if not self.manifest_copy.exists():
+            return self._manifest(self.manifest_file, LOST_PLAN)
+        with self.noting_damage():
+            return self._manifest(self.manifest_file, f"{RESUME} restores it from its backup.")
+        return self._manifest(self.manifest_copy, LOST_PLAN)
 
     def write_manifest(self, manifest: Manifest) -> None:
-        write_text(self.manifest_file, manifest.model_dump_json(indent=2))
+        for file in self.manifest_file, self.manifest_copy:
+            write_text(file, manifest.model_dump_json(indent=2))
 
-    def standings(self, manifest: Manifest) -> dict[Key, Standing]:
+    def standings(self, manifest: Manifest, with_weights: bool = False) -> dict[Key, Standing]:
+        """A run with a damaged file counts as not done. Its weights are checked only on request."""
         standings = {
-            (task, model): Standing(manifest, task, model, [], self.runs((task, model)))
-            for task in manifest.tasks
-            for model in manifest.models
+            key: Standing(manifest, *key, [], self.runs(key, with_weights))
+            for key in product(manifest.tasks, manifest.models)
         }
-        for trial in self.trials():
+        budgets = {key: standing.trial_budget for key, standing in standings.items()}
+        for trial in self.trials(budgets):
             if (trial.task, trial.model) in standings:
                 standings[trial.task, trial.model].trials.append(trial)
         for (task, _), standing in standings.items():
             standing.leader = standings.get((task, standing.entry.follows or ""))
         return standings
 
-    def trials(self) -> list[TrialRecord]:
-        if not self.trials_file.exists():
-            return []
-        with _reading(self.trials_file), self.trials_file.open(encoding="utf-8") as file:
-            return [
-                TrialRecord.model_validate(
-                    {name: text or None for name, text in row.items()}
-                    | {"params": json.loads(row["params"])}
-                )
-                for row in csv.DictReader(file)
-            ]
+    def trials(self, budgets: Mapping[Key, int] | None = None) -> list[TrialRecord]:
+        """From `trials.csv`; and from `optuna.db` if that list is damaged or short of `budgets`."""
+        listed, cure = None, f"{RESUME} rebuilds it from optuna.db."
+        if self.trials_file.exists():
+            with self.noting_damage(), reading(self.trials_file, cure):
+                listed = _parse_trials(self.trials_file.read_text(encoding="utf-8"))
+        counts = Counter((trial.task, trial.model) for trial in listed or ())
+        whole = listed is not None and all(counts[k] >= n for k, n in (budgets or {}).items())
+        if whole or not self.studies_file.exists():
+            return listed or []
+        found = {(trial.task, trial.model, trial.number): trial for trial in listed or ()}
+        with suppress(ValueError):
+            if ended_in(self.studies_file) - found.keys():
+                from harness.sweep.study_file import read_studies
+
+                found |= {(t.task, t.model, t.number): t for t in read_studies(self.studies_file)}
+        # A sweep that was killed, or is running, may not have listed its last trial yet.
+        if (lacking := len(found) - len(listed or ())) > (listed is not None):
+            error = DamageError(self.trials_file, f"it lacks {lacking} trials", cure)
+            self.damage.setdefault(self.trials_file, error)
+        return list(found.values())
 
     def write_trials(self, trials: Iterable[TrialRecord]) -> None:
         rows = [trial.model_dump() | {"params": json.dumps(trial.params)} for trial in trials]
         table = pd.DataFrame(rows, columns=list(TrialRecord.model_fields))
         write_text(self.trials_file, table.to_csv(index=False, lineterminator="\n"))
 
-    def runs(self, key: Key) -> dict[int, RunRecord]:
-        runs = {}
-        for file in self.runs_folder(key).glob("seed-*/run.json"):
-            with _reading(file):
-                run = RunRecord.model_validate_json(file.read_bytes())
-            runs[run.seed] = run
+    def runs(self, key: Key, with_weights: bool = False) -> dict[int, RunRecord]:
+        runs, cure = {}, self._cure(key)
+        for place in self.runs_folder(key).glob("seed-*/"):
+            with self.noting_damage():
+                with reading(place / "run.json", cure):
+                    run = RunRecord.model_validate_json((place / "run.json").read_bytes())
+                if run.cause is None:
+                    self.cases(key, run.seed)
+                if run.cause is None and with_weights:
+                    damage.check_weights(place / "weights.pt", cure)
+                runs[run.seed] = run
         return runs
 
     def write_run(self, key: Key, run: RunRecord, files: Mapping[str, bytes]) -> None:
@@ -111,43 +140,53 @@ class ResultsFolder:
                 (draft / name).write_bytes(content)
 
     def cases(self, key: Key, seed: int) -> pd.DataFrame:
-        file = self.run_folder(key, seed) / "cases.parquet"
-        with _reading(file):
-            return pd.read_parquet(file)
+        return damage.read_parquet(self.run_folder(key, seed) / "cases.parquet", self._cure(key))
 
     def progress(self) -> Progress | None:
         """As last written by a sweep that was under way."""
         try:
             return Progress.model_validate_json(self.progress_file.read_bytes())
-        except FileNotFoundError:
+        except (FileNotFoundError, ValueError):
             return None
 
     def write_table(self, task: str, name: str, table: pd.DataFrame) -> None:
         with staged(self.path / "runs" / task / f"{name}.parquet") as draft:
-            table.to_parquet(draft, index=False)
+            draft.write_bytes(damage.parquet_bytes(table))
 
     def table(self, task: str, name: str) -> pd.DataFrame:
         """One of `sweep.task_tables`."""
         file = self.path / "runs" / task / f"{name}.parquet"
-        with _reading(file):
-            return pd.read_parquet(file)
+        return damage.read_parquet(file, f"{RESUME} rebuilds it.")
 
     def set_aside(self, keys: Iterable[Key], with_trials: bool = False) -> None:
         """Move these runs out of the leaderboard's sight, keeping them."""
+        folders = [
+            f for k in keys for f in (self.runs_folder(k), *[self.curves_folder(k)] * with_trials)
+        ]
+        files = [self.manifest_file, self.studies_file, self.trials_file] * with_trials
+        self.move_aside(folders, copies=files)
+
+    def move_aside(self, folders: Iterable[Path], copies: Iterable[Path] = ()) -> None:
+        """Into a new folder of `set-aside/`, with a copy of each of the files `copies`."""
         shelf = self.path / "set-aside"
         shelf.mkdir(exist_ok=True)
         aside = Path(tempfile.mkdtemp(prefix=f"{datetime.now(UTC):%Y%m%d-%H%M%S}-", dir=shelf))
         aside.chmod(shelf.stat().st_mode)
-        for file in (self.manifest_file, self.studies_file, self.trials_file):
-            if with_trials and file.exists():
-                with staged(aside / file.name) as draft:
-                    shutil.copyfile(file, draft)
-        for key in keys:
-            for folder in [self.runs_folder(key), *[self.curves_folder(key)] * with_trials]:
-                if folder.exists():
-                    target = aside / folder.relative_to(self.path)
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    folder.rename(target)
+        for file in filter(Path.is_file, copies):
+            with staged(aside / file.relative_to(self.path)) as draft:
+                shutil.copyfile(file, draft)
+        for folder in filter(Path.exists, folders):
+            target = aside / folder.relative_to(self.path)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            folder.rename(target)
+
+    @contextmanager
+    def noting_damage(self) -> Iterator[None]:
+        """Leave the block at a damaged file, and go on without it."""
+        try:
+            yield
+        except DamageError as error:
+            self.damage.setdefault(error.file, error)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -177,13 +216,32 @@ class ResultsFolder:
         except Timeout:
             return True
 
+    def _has_results(self) -> bool:
+        return self.studies_file.is_file() and self.trials_file.is_file()
 
-@contextmanager
-def _reading(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, KeyError, TypeError, FileNotFoundError) as error:
-        problem = str(error).partition("\n")[0]
-        raise UserError(
-            f"{file} is damaged ({problem}). Restore it, or start again with another --out."
-        ) from None
+    def _manifest(self, file: Path, cure: str) -> Manifest:
+        with reading(file, cure):
+            raw = json.loads(file.read_bytes())
+            if raw["format"] > FORMAT:
+                raise UserError(
+                    f"{self.path} is from a newer crossrec-harness. Upgrade to open it."
+                )
+            return Manifest.model_validate(raw)
+
+    def _cure(self, key: Key) -> str:
+        if key[1].startswith(EXTERNAL):
+            return f"Delete {self.runs_folder(key)}, and add those predictions again."
+        return f"{RESUME} runs that seed again."
+
+
+def _parse_trials(text: str) -> list[TrialRecord]:
+    rows = csv.DictReader(io.StringIO(text))
+    if rows.fieldnames != list(TrialRecord.model_fields) or not text.endswith("\n"):
+        raise ValueError("it is cut short, or has other columns")
+    return [
+        TrialRecord.model_validate(
+            {name: cell or None for name, cell in row.items()}
+            | {"params": json.loads(row["params"])}
+        )
+        for row in rows
+    ]

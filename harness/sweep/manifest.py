@@ -1,14 +1,16 @@
 """`sweep.json`: what a sweep was asked to do, on what, and where."""
 
-from pydantic import BaseModel
+from typing import Any
+
+from pydantic import BaseModel, model_validator
 
 from harness.cluster.where import Where
-from harness.protocols.audit import Audit
+from harness.protocols.findings import Audit
 from harness.protocols.options import DataOptions
 from harness.registry.entry import Entry
 from lightning_models.log import Catalogue
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Task(BaseModel):
@@ -19,13 +21,25 @@ class Task(BaseModel):
     digest: str
     catalogue: Catalogue
     """What the confirmed models were built for."""
-    excludes_seen: bool
+    excludes_seen: list[bool]
+    """By domain."""
+    scales: dict[str, tuple[float, float]] = {}
+    """By domain, the factor and shift that brought its ratings to the common scale."""
     optional_columns: list[str]
     """Which of `time` and `rating` its histories have."""
     metrics: list[str]
     objective: str
     audit: Audit
     notes: list[str]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_rule_for_all_domains(cls, raw: Any) -> Any:
+        if isinstance(raw.get("excludes_seen"), bool):
+            return raw | {
+                "excludes_seen": [raw["excludes_seen"]] * len(raw["catalogue"]["domains"])
+            }
+        return raw
 
 
 class Environment(BaseModel):
@@ -52,7 +66,7 @@ class Manifest(BaseModel):
     format: int = FORMAT
     dataset: str
     origin: list[str]
-    """The arguments that load it: its name or path as typed, and any `--columns`."""
+    """The arguments that load it: its name or path as typed, and any `Hints.flags`."""
     release: str | None
     notes: list[str]
     data: DataOptions

@@ -1,5 +1,6 @@
 """From a request to a plan, with every mistake found before Ray starts."""
 
+import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +17,10 @@ from harness.registry.plugins import name_of
 from harness.sweep.environment import commit
 from harness.sweep.folder import ResultsFolder
 from harness.sweep.manifest import Manifest, Task, TimeBudget
+from harness.training.limits import check_memory
+
+MAX_PATH = 440
+"""SQLite opens no path of over 512 bytes, and the files' own names need the rest."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,8 @@ def plan_sweep(
     if len(skipped) == len(models):
         reasons = "; ".join(f"{name}: {reason}" for name, reason in skipped.items())
         raise UserError(f"No model can run ({reasons}). Choose other --models.")
+    for name in models.keys() - skipped.keys():
+        check_memory(models[name], split)
     manifest = Manifest(
         dataset=dataset.name,
         origin=list(dataset.origin or [dataset.name]),
@@ -75,9 +82,20 @@ def plan_sweep(
         skipped=skipped,
         time_budget=TimeBudget(seconds=time_budget, trials=trials) if time_budget else None,
     )
-    name = re.sub(r"[^\w.-]+", "-", dataset.name).strip(".-") or "data"
+    name = re.sub(r"[^\w.-]+", "-", dataset.name).strip(".-")[:50] or "data"
+    if out is not None:
+        _check_length(out)
     folder = ResultsFolder(out or Path("results", f"{name}-{split.options.protocol}"))
     return Plan(manifest, splits, folder, dataset, redo, commit())
+
+
+def _check_length(out: Path) -> None:
+    whole = Path.cwd() / out
+    if len(os.fsencode(whole)) > MAX_PATH or any(len(os.fsencode(p)) > 255 for p in whole.parts):
+        raise UserError(
+            f"--out is too long: the whole path may have {MAX_PATH} bytes, and a folder's name "
+            "255. Choose a shorter one."
+        )
 
 
 def _task(split: Split) -> Task:
@@ -87,7 +105,8 @@ def _task(split: Split) -> Task:
         train_share=split.train_share,
         digest=split.digest(),
         catalogue=(split.refit or split.development).catalogue,
-        excludes_seen=bool((test.excluded_stop > test.log.bounds[test.sequence]).any()),
+        excludes_seen=list(split.excludes_seen),
+        scales=dict(split.scales),
         optional_columns=[key for key in ("time", "rating") if getattr(test.log, key) is not None],
         metrics=list(split.development.metrics),
         objective=split.development.objective,

@@ -65,7 +65,7 @@ class Resources:
         return Shape(self.cpus_per_trial, 1) if job.alone else self.shape(capacity)
 
     def workers_of(self, job: Job) -> int:
-        return self.workers_per_trial if job.entry.trained and "order" in job.entry.needs else 1
+        return self.workers_per_trial if job.entry.data_parallel else 1
 
     def slots(self, nodes: list[Shape], capacity: Capacity) -> int:
         """How many networks can train at once on `nodes`."""

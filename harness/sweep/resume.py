@@ -1,7 +1,8 @@
 """Merging a plan with the sweep that its folder already holds."""
 
 from harness.errors import UserError
-from harness.sweep.manifest import Manifest
+from harness.protocols.named import OWN_SPLIT_UNUSED
+from harness.sweep.manifest import FORMAT, Manifest
 from harness.sweep.plan import Plan
 from harness.sweep.standing import Standing
 
@@ -15,9 +16,11 @@ def merge(plan: Plan) -> tuple[Manifest, list[str]]:
     if stored is None:
         return asked.model_copy(deep=True), []
     if differences := _data_differences(stored, asked):
+        same_flags = stored.data == asked.data and stored.preset == asked.preset
+        cure = "Choose" if same_flags else "Repeat its flags to resume it, or choose"
         raise UserError(
             f"{plan.folder.path} holds another sweep: {'; '.join(differences)}. "
-            "Repeat its flags to resume it, or choose another --out."
+            f"{cure} another --out."
         )
 
     standings = plan.folder.standings(stored).values()
@@ -68,22 +71,39 @@ def outlook(plan: Plan) -> list[Standing]:
     manifest, discard = merge(plan)
     return [
         Standing(manifest, *key) if standing.model in discard else standing
-        for key, standing in plan.folder.standings(manifest).items()
+        for key, standing in plan.folder.standings(manifest, with_weights=True).items()
         if standing.model in plan.manifest.models
     ]
 
 
 def _data_differences(stored: Manifest, asked: Manifest) -> list[str]:
     def flags(manifest: Manifest) -> dict[str, str]:
-        return manifest.data.flags() | {"--preset": manifest.preset or "none"}
+        return manifest.data.described() | {"--preset": manifest.preset or "none"}
 
     def digests(manifest: Manifest) -> dict[str, str]:
         return {name: task.digest for name, task in manifest.tasks.items()}
 
     differences = _changes(flags(stored), flags(asked))
     if not differences and digests(stored) != digests(asked):
-        return [f"its data ({stored.dataset}) has other events than {asked.dataset} has now"]
+        return [split_change(stored, asked.dataset, _notes(asked))]
     return differences
+
+
+def split_change(stored: Manifest, dataset: str, notes: list[str]) -> str:
+    """Why the same flags no longer give a sweep's split. `notes` describe the split of today."""
+    if stored.format == FORMAT:
+        return f"its data ({stored.dataset}) has other events than {dataset} has now"
+    new = [note.rstrip(".") for note in notes if note not in _notes(stored)]
+    new = [note for note in new if note != OWN_SPLIT_UNUSED.rstrip(".")]
+    return (
+        f"its split has changed, because {dataset} has other events now or because this version "
+        f"reads or splits it otherwise ({'. '.join(new) or 'see the changelog'}). "
+        "`harness leaderboard` still shows its scores"
+    )
+
+
+def _notes(manifest: Manifest) -> list[str]:
+    return [*manifest.notes, *(note for task in manifest.tasks.values() for note in task.notes)]
 
 
 def _changes(before: dict[str, str], now: dict[str, str]) -> list[str]:

@@ -18,9 +18,11 @@ from harness.sweep.manifest import Manifest
 from harness.sweep.monitor import Monitor
 from harness.sweep.plan import Plan
 from harness.sweep.progress import Watcher
+from harness.sweep.repair import repair
 from harness.sweep.resources import Resources
 from harness.sweep.resume import merge
-from harness.sweep.studies import delete_study, open_storage
+from harness.sweep.studies import delete_study
+from harness.sweep.study_file import open_storage
 from harness.sweep.task_tables import task_tables
 from harness.sweep.tuner import Dispatcher
 
@@ -41,9 +43,11 @@ def run_sweep(
     merge(plan)  # So that a refused plan leaves no folder or lock behind.
     with explaining_a_full_disk(folder.path), folder.locked():
         manifest, discard = merge(plan)
-        if not folder.manifest_file.exists():
+        if folder.stored_manifest() is None:
             folder.write_manifest(manifest)
         with chatter_to(folder.log_file), ExitStack() as stack:
+            for line in repair(folder, plan.manifest.models):
+                watcher.on_event(line)
             storage = open_storage(folder.studies_file)
             stack.callback(storage.engine.dispose)
             stack.callback(folder.progress_file.unlink, missing_ok=True)

@@ -1,43 +1,29 @@
 """Optuna's storage is the only state of the search, so a sweep resumes from wherever it died."""
 
 import random
-import sqlite3
 import warnings
-from pathlib import Path
 from typing import Any
 from zlib import crc32
 
 import optuna
+from optuna.distributions import CategoricalDistribution, IntDistribution
 from optuna.exceptions import ExperimentalWarning
 from optuna.samplers import PartialFixedSampler, TPESampler
 from optuna.storages import RDBStorage
-from optuna.trial import TrialState
 
-from harness.atomic import staged
 from harness.registry.entry import Entry
 from harness.registry.space import Dimension, Settings, Value
 from harness.sweep.standing import Key, TrialRecord
+from harness.sweep.study_file import STATES, ended_trials, study_name
 
 FIRST_PRUNED_EPOCH = 3
 TRIALS_BEFORE_PRUNING = 4
 RANDOM_TRIALS = 8
-STATES = {
-    "complete": TrialState.COMPLETE,
-    "pruned": TrialState.PRUNED,
-    "failed": TrialState.FAIL,
-}
-
-
-def open_storage(path: Path) -> RDBStorage:
-    if not path.exists():
-        with staged(path) as draft:  # Creating the tables is not one transaction.
-            _connect(draft).engine.dispose()
-    return _connect(path)
 
 
 def delete_study(storage: RDBStorage, key: Key) -> None:
-    if "/".join(key) in optuna.get_all_study_names(storage):
-        optuna.delete_study(study_name="/".join(key), storage=storage)
+    if study_name(key) in optuna.get_all_study_names(storage):
+        optuna.delete_study(study_name=study_name(key), storage=storage)
 
 
 class Study:
@@ -47,7 +33,7 @@ class Study:
         self.key, self.entry, self.storage = key, entry, storage
         self.study = optuna.create_study(
             storage=storage,
-            study_name="/".join(key),
+            study_name=study_name(key),
             direction="maximize",
             pruner=optuna.pruners.MedianPruner(TRIALS_BEFORE_PRUNING, FIRST_PRUNED_EPOCH),
             load_if_exists=True,
@@ -56,15 +42,7 @@ class Study:
         self.open: dict[int, optuna.Trial] = {}
 
     def records(self) -> list[TrialRecord]:
-        names = {state: name for name, state in STATES.items()}
-        return [
-            TrialRecord.model_validate(
-                {"task": self.key[0], "model": self.key[1], "number": trial.number}
-                | {"state": names[trial.state], "value": trial.value, "params": trial.params}
-                | trial.user_attrs["outcome"]
-            )
-            for trial in self.study.get_trials(deepcopy=False, states=tuple(names))
-        ]
+        return ended_trials(self.key, self.study.get_trials(deepcopy=False))
 
     def begin(self, number: int) -> Settings:
         """Draw the next trial's settings, or take up again a trial that was cut short."""
@@ -124,19 +102,10 @@ class Study:
 
 
 def _draw(trial: optuna.Trial, key: str, dimension: Dimension) -> Value:
-    if dimension.choices is not None:
-        choice: Any = trial.suggest_categorical(key, dimension.choices)
-        return choice
-    low, high, step, log = dimension.low, dimension.high, dimension.step, dimension.log
-    assert low is not None and high is not None
-    if isinstance(low, int):
-        return trial.suggest_int(key, low, int(high), step=int(step or 1), log=log)
-    return trial.suggest_float(key, low, high, step=step, log=log)
-
-
-def _connect(path: Path) -> RDBStorage:
-    # The path stays out of the URL, where a '?' or '%' in it would be misread.
-    def connect() -> sqlite3.Connection:
-        return sqlite3.connect(path, timeout=60, check_same_thread=False)
-
-    return RDBStorage(f"sqlite:///{path.name}", engine_kwargs={"creator": connect})
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Choices for a categorical")  # Lists are stored well too.
+        among: Any = dimension.distribution()
+        if isinstance(among, CategoricalDistribution):
+            return trial.suggest_categorical(key, among.choices)
+    suggest: Any = trial.suggest_int if isinstance(among, IntDistribution) else trial.suggest_float
+    return suggest(key, among.low, among.high, step=among.step, log=among.log)

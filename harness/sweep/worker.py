@@ -12,6 +12,7 @@ import ray
 import torch
 
 from harness.registry.specs import model_class
+from harness.sweep.damage import parquet_bytes
 from harness.sweep.jobs import Alive, Done, Failed, Lost, Message, Note, Validated
 from harness.sweep.order import Order
 from harness.sweep.shelf import from_shelf
@@ -95,7 +96,7 @@ def run_job(
         if test is not None:
             weights = io.BytesIO()
             torch.save(best.weights, weights)
-            cases = result.test(test).to_parquet(index=False)
+            cases = parquet_bytes(result.test(test))
             files = {"weights.pt": weights.getvalue(), "cases.parquet": cases}
             roles = result.roles(test)
         setup = Setup(device=result.device.type, threads=int(cpus), workers=order.workers)

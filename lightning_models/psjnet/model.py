@@ -69,6 +69,10 @@ class PSJNet(SequenceRecommender[PSJNetConfig]):
         )
         self.initialise()
 
+    @classmethod
+    def pairwise(cls, config: PSJNetConfig) -> bool:
+        return config.cross_domain and config.variant == 2 and config.join
+
     def represent(self, histories: Histories, cuts: dict[int, Tensor]) -> dict[int, Tensor]:
         return summarise(
             [encoder(histories) for encoder in self.encoders], self.transfers, histories, cuts

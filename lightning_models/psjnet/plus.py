@@ -1,6 +1,7 @@
 """PSJNet with what its paper leaves as future work, each part behind a switch."""
 
-from typing import Literal, Self
+from collections.abc import Iterable, Mapping
+from typing import Literal, Self, cast
 
 import torch
 from pydantic import Field, model_validator
@@ -70,7 +71,12 @@ class PSJNetPlus(RepeatOrExplore[PSJNetPlusConfig], ChoosesLoss[PSJNetPlusConfig
         for table in self._tables():
             nn.init.normal_(table, std=0.02)
         self.readers = nn.ModuleList(self._reader() for _ in domains)
-        self.casting = AdaptiveRoles(size, config.roles) if config.adaptive else None
+        shared = config.adaptive and config.cross_domain
+        self.casting = AdaptiveRoles(size, config.roles) if shared else None
+        self.own_castings = nn.ModuleList(
+            AdaptiveRoles(size, config.roles) for _ in domains if config.adaptive and not shared
+        )
+        """Without the other domains, each has roles of its own that read only its events."""
         width = size * (1 + len(FADES)) * (1 + config.cross_domain) + config.roles * config.adaptive
         self.mixers = nn.ModuleList(nn.Linear(width, size) for _ in domains)
         self.direct = nn.Parameter(torch.ones(len(domains), len(FADES)))
@@ -85,12 +91,12 @@ class PSJNetPlus(RepeatOrExplore[PSJNetPlusConfig], ChoosesLoss[PSJNetPlusConfig
 
     def read(self, histories: Histories, cuts: dict[int, Tensor]) -> Reading:
         embedded, encoded = self._encode(histories)
-        casting = self._cast(histories)
+        castings = self._cast(histories, cuts)
         summaries, clues = summarise(encoded, self.transfers, histories, cuts), {}
         for domain, cut in cuts.items():
             sides = [histories.domain == domain]
             parts, hints, weight = [summaries[domain]], [], embedded.new_ones(())
-            if casting is not None:
+            if casting := castings.get(domain):
                 acting = casting.next_in(domain, cut)
                 weight = acting @ casting.acted.mT + FLOOR  # [B, T, L] The same role as next?
                 parts.append(acting)
@@ -106,12 +112,19 @@ class PSJNetPlus(RepeatOrExplore[PSJNetPlusConfig], ChoosesLoss[PSJNetPlusConfig
             summaries[domain] = self.norm(mixed + bypass)
             if hints:
                 clues[domain] = torch.stack(hints, -1)
-        return Reading(summaries, clues, 0 if casting is None else casting.loss)
+        distinct = {id(casting): casting for casting in castings.values()}.values()
+        return Reading(summaries, clues, sum(casting.loss for casting in distinct))
 
     def roles(self, histories: Histories, domain: int) -> Tensor | None:
-        if (casting := self._cast(histories)) is None:
+        if (casting := self._cast(histories, [domain]).get(domain)) is None:
             return gated_roles(self._encode(histories)[1], self.transfers, histories, domain)
-        return casting.acted.argmax(-1).where(histories.domain >= 0, -1)
+        read = histories.domain == domain if self.own_castings else histories.domain >= 0
+        return casting.acted.argmax(-1).where(read, -1)
+
+    def restore(self, weights: Mapping[str, Tensor]) -> None:
+        if self.own_castings and "casting.taste" in weights:  # Format 1 shared the roles even so.
+            self.casting, self.own_castings = self.own_castings[0], nn.ModuleList()  # type: ignore
+        super().restore(weights)
 
     def _reader(self) -> nn.Module:
         config, size = self.config, self.config.hidden_size
@@ -130,12 +143,20 @@ class PSJNetPlus(RepeatOrExplore[PSJNetPlusConfig], ChoosesLoss[PSJNetPlusConfig
         readers = enumerate(self.readers)
         return embedded, [encode(reader, histories, d, embedded) for d, reader in readers]
 
-    def _cast(self, histories: Histories) -> Casting | None:
-        if self.casting is None:
-            return None
-        offsets = torch.as_tensor(self.catalogue.offsets, device=histories.item.device)
-        item = (offsets[histories.domain] + histories.item) * (histories.domain >= 0)
-        return self.casting(histories, item, self._tables(), self.counts.counts)
+    def _cast(self, histories: Histories, domains: Iterable[int]) -> dict[int, Casting]:
+        """By domain. Empty without adaptive roles."""
+        tables = self._tables()
+        if self.casting is not None:
+            offsets = torch.as_tensor(self.catalogue.offsets, device=histories.item.device)
+            item = (offsets[histories.domain] + histories.item) * (histories.domain >= 0)
+            casting = self.casting(histories.domain >= 0, item, tables, self.counts.counts)
+            return dict.fromkeys(domains, casting)
+        castings = {}
+        for domain in domains if self.own_castings else ():
+            roles, own = cast(AdaptiveRoles, self.own_castings[domain]), histories.domain == domain
+            alone = roles.within(own, histories.item, tables[domain], self.counts(domain))
+            castings[domain] = alone._replace(domains=alone.domains.expand(len(tables), -1))
+        return castings
 
 
 def _since(member: Tensor, cuts: Tensor) -> Tensor:

@@ -12,8 +12,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from lightning_models.histories import Histories
-
 
 class Casting(NamedTuple):
     acted: Tensor
@@ -40,10 +38,24 @@ class AdaptiveRoles(nn.Module):
         self.opening = nn.Parameter(torch.full((roles,), -2.0))
         """The log of how many events each role is credited with before an account has used it."""
 
+    def within(self, member: Tensor, item: Tensor, embedding: Tensor, counts: Tensor) -> Casting:
+        """For one domain, whose events are a `member` [B, L]. The others change nothing."""
+        packed = (~member).argsort(dim=1, stable=True)
+        alone = self(
+            member.gather(1, packed), (item * member).gather(1, packed), [embedding], counts
+        )
+        before = F.pad(member.cumsum(1), (1, 0))[..., None]
+        return alone._replace(
+            acted=alone.acted.take_along_dim(before[:, :-1], 1),
+            expected=alone.expected.take_along_dim(before, 1),
+        )
+
     def forward(
-        self, histories: Histories, item: Tensor, embeddings: list[Tensor], counts: Tensor
+        self, real: Tensor, item: Tensor, embeddings: list[Tensor], counts: Tensor
     ) -> Casting:
-        """`item` [B, L] and `counts` use global item numbers; `embeddings` are by domain."""
+        """`real` [B, L] is false in the padding. `item` [B, L] and `counts` number the items of
+        `embeddings`, which are by domain, end to end.
+        """
         popularity = (counts + 1.0).log().log_softmax(0).to(self.taste.dtype)[:, None]
         leaning = torch.cat([table @ self.taste.T for table in embeddings])
         likes = (popularity + leaning).log_softmax(0)  # log p(item | role)
@@ -62,5 +74,5 @@ class AdaptiveRoles(nn.Module):
             torch.stack(acted, 1),
             torch.stack(expected, 1),
             torch.stack(domains).clamp_min(-20).exp(),
-            -(torch.cat(totals, 1).log() * (histories.domain >= 0)).sum(),
+            -(torch.cat(totals, 1).log() * real).sum(),
         )

@@ -110,7 +110,7 @@ def test_status_and_leaderboard_of_a_stopped_sweep(run):
         ("sweep demo-ratings --protocol time", "no order"),
         ("sweep demo-ratings --refit", "next-item"),
         ("sweep demo --min-rating 4", "no ratings"),
-        ("sweep demo --seen maybe", "keep, exclude"),
+        ("sweep demo --seen maybe", "'keep' or 'exclude'"),
         ("sweep demo --max-history 10001", "limit"),
         ("sweep demo --columns item=what", "Drop --columns"),
         ("sweep demo --models sasrec --set hidden_size=9", "must divide"),

@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from harness.data import delimited, files
-from harness.data.columns import parse_columns
 from harness.data.datasets import import_dataset, load_dataset
+from harness.data.hints import Hints
+from harness.data.readers import delimited, files
 from harness.errors import UserError
 from harness.protocols.named import make_split
 from harness.protocols.options import DataOptions
@@ -29,7 +29,7 @@ DATES = pd.to_datetime(LOG["ts"], unit="s")
 
 def same_as_the_csv(path, *columns):
     LOG.to_csv("clean.csv", index=False)
-    dataset = load_dataset(path, columns=parse_columns(columns))
+    dataset = load_dataset(path, hints=Hints.parse(columns=columns))
     expected = load_dataset("clean.csv").events
     pd.testing.assert_frame_equal(dataset.events, expected, check_like=True)
     return dataset
@@ -97,13 +97,13 @@ def test_columns_by_name_or_number():
     LOG.to_csv("bare.csv", header=False, index=False)
     same_as_the_csv("bare.csv", "account=1,item=2,domain=3,time=4")
     with pytest.raises(UserError, match=r"no column 'who'. It has: Wer, was"):
-        load_dataset("odd.csv", columns={"account": "who"})
+        load_dataset("odd.csv", hints=Hints(columns={"account": "who"}))
     with pytest.raises(UserError, match="meaning"):
-        parse_columns(["wer=account"])
+        Hints.parse(columns="wer=account")
 
 
 def test_line_numbers_hold_across_blocks_and_ragged_rows(monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 256)
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 256)
     rows = [f"u,{n}" + ["", ",x", ",x,", ",x"][n % 4] if n % 7 else "" for n in range(2, 400)]
     Path("log.csv").write_text("user,item,note\n" + "\n".join(rows))
     assert list(load_dataset("log.csv").events["item"]) == [str(n) for n in range(2, 400) if n % 7]

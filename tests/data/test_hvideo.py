@@ -68,7 +68,7 @@ def test_a_malformed_line_is_named(tmp_path, line, problem):
 
 def test_missing_empty_and_binary_files_are_named(tmp_path):
     file = write_hvideo(tmp_path / "tv") / "testdata_sess.txt"
-    for content, problem in [(b"\n", "holds no sequences"), (b"\xff\xfe7\0", "not UTF-8")]:
+    for content, problem in [(b"\n", "holds no sequences"), (b"\x81\x8d\xff", "not text")]:
         file.write_bytes(content)
         with pytest.raises(UserError, match=f"testdata_sess.txt .*{problem}"):
             load_dataset(file.parent)

@@ -1,5 +1,6 @@
 import gzip
 from pathlib import Path
+from unicodedata import normalize
 
 import pandas as pd
 import pytest
@@ -57,7 +58,9 @@ def test_a_resaved_table_gives_the_clean_result(how, name):
 @given(st.lists(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1), min_size=1))
 def test_any_ids_read_back_as_written(ids):
     table = pd.DataFrame({"user": "u", "item": ids})
-    assert list(read(table.to_csv(index=False)).events["item"]) == ids
+    assert list(read(table.to_csv(index=False)).events["item"]) == [
+        normalize("NFC", each) for each in ids
+    ]
 
 
 def test_domains_that_differ_only_in_case_are_one():
@@ -78,7 +81,7 @@ def test_amazons_files_one_per_domain():
     ]
     pd.testing.assert_frame_equal(load_dataset("amazon").events, dataset.events)
     assert load_dataset(".").domains == ("Books", "of-2018")
-    assert choose_protocol(dataset, None) == "time"
+    assert choose_protocol(dataset, None).name == "time"
 
 
 @pytest.mark.parametrize(
@@ -124,8 +127,8 @@ def test_times_order_events_and_equal_times_do_not_precede_each_other(times):
         ('user,item,note\n1,1,"a\n2,2,b\n3,3,c\n', "line 2: a quote is not closed"),
         ('user,item,note\n1,"1,a\n2,2,b\n', "line 2: .* quotes"),
         ("user,item,split\n1,1,train\n1,2,later\n", "line 3: the split 'later'"),
-        ("user,item,order\n1,1,ORD-1\n", "pass --columns order="),
-        ("user,item,sequence\n1,1,1\n1,2,2\n", "pass --columns order=NAME"),
+        ("user,item,order\n1,1,ORD-1\n", "Pass --columns order= "),
+        ("user,item,sequence\n1,1,1\n1,2,2\n", "Pass --columns order=sequence"),
         ("", "no header"),
     ],
 )

@@ -13,7 +13,7 @@ from harness.registry.resolve import resolve
 from harness.registry.specs import load_specs, model_class
 from harness.training.fit import fit
 
-SMALL = {"hidden_size": 4, "factors": 4, "pretrain_epochs": 1}
+SMALL = {"hidden_size": 4, "factors": 16, "pretrain_epochs": 1, "lr": 0.1, "batch_size": 32}
 
 
 @cache
@@ -25,7 +25,11 @@ def split_of(shape):
         domain = np.where(account < 20, account % 3, rng.integers(3, size=size))  # Half have one.
         domain[-20::2] = 3  # It opens after the last cut.
         account[:150], time[:150] = 0, 0  # A bulk import.
-    columns = {"account": account, "item": rng.integers(25, size=size), "domain": domain}
+    # Four items in five are among the first five, which is enough for any model to learn.
+    item = np.where(
+        rng.random(size) < 0.8, rng.integers(5, size=size), rng.integers(400, size=size)
+    )
+    columns = {"account": account, "item": item, "domain": domain}
     events = pd.DataFrame(columns).astype(str).astype("category").assign(time=time * 1.0)
     return make_split(Dataset(shape, as_sequences(events, ordered=True)))
 
@@ -39,6 +43,8 @@ def test_every_case_gets_a_score(name, shape):
         return
     model = model_class(entry.source)
     config = model.Config(**entry.base | {k: v for k, v in SMALL.items() if k in entry.base})
-    scores = fit(model, config, split.development, max_epochs=1).test(split.test)
+    scores = fit(model, config, split.development, max_epochs=2).test(split.test)
     assert sorted(scores["case"]) == list(range(len(split.test)))
-    assert scores["recall@20"].mean() > 0.3
+    learnt = scores[scores["domain"] != "3"]  # That domain opens too late.
+    chance = 10 / min(split.development.catalogue.sizes[:3])
+    assert learnt["recall@10"].mean() > 0.5 > 1.5 * chance

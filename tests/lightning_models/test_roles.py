@@ -16,6 +16,7 @@ from lightning_models.baselines.pop import Pop
 from lightning_models.psjnet.model import PSJNet, PSJNetConfig
 from lightning_models.psjnet.plus import PSJNetPlus, PSJNetPlusConfig
 from lightning_models.psjnet.roles import AdaptiveRoles
+from lightning_models.windows import Windows
 
 
 def test_an_account_opens_a_role_only_for_events_that_its_own_explain_badly():
@@ -25,7 +26,7 @@ def test_an_account_opens_a_role_only_for_events_that_its_own_explain_badly():
     embeddings = torch.zeros(2, 2)
     embeddings[first, 0] = embeddings[second, 1] = 1
     roles.taste.data = torch.tensor([[9.0, 0], [0, 9]])
-    casting = roles(histories, histories.item, [embeddings], torch.ones(2))
+    casting = roles(histories.domain >= 0, histories.item, [embeddings], torch.ones(2))
     assert casting.acted.argmax(-1).tolist() == [[0, 0, 0, 0], [0, 0, 1, 1]]
     assert casting.next_in(0, torch.tensor([[4], [4]])).argmax(-1).tolist() == [[0], [1]]
 
@@ -33,7 +34,9 @@ def test_an_account_opens_a_role_only_for_events_that_its_own_explain_badly():
 def test_without_tastes_roles_explain_nothing():
     log, _, _ = logged(["A1 A2 A1", "A2"])
     histories, roles = whole_histories(log), AdaptiveRoles(size=2, roles=3)
-    casting = roles(histories, histories.item, [torch.zeros(2, 2)], torch.tensor([3, 1]))
+    casting = roles(
+        histories.domain >= 0, histories.item, [torch.zeros(2, 2)], torch.tensor([3, 1])
+    )
     assert casting.loss.item() == pytest.approx(0, abs=1e-5)
 
 
@@ -69,3 +72,22 @@ def test_psjnet_gives_roles_to_the_other_domains_events(variant):
         split.roles.copy_(torch.tensor([0.0, 50, -50])[:, None])
         split.gate_role.weight.copy_(torch.eye(4))
         assert model.roles(whole_histories(log), 0).tolist() == [[-1, 1, -1, 1], [1, -1, -1, -1]]
+
+
+@pytest.mark.parametrize("encoder", ["attention", "gru"])
+def test_without_the_other_domain_psjnet_plus_neither_reads_it_nor_learns_from_it(encoder):
+    log, catalogue, _ = logged(["A1 B1 A2 B2 B3 A3 B1", "A1 A2 A3", "B3 B3 A1 A2 B2 A3"])
+    torch.manual_seed(0)
+    config = PSJNetPlusConfig(hidden_size=8, cross_domain=False, encoder=encoder)
+    model = PSJNetPlus(config, catalogue).eval()
+    model.prepare(log)
+    scores = model.score(whole_histories(log), 0)
+    torch.testing.assert_close(scores, scores[1].expand_as(scores))
+
+    batch = Windows(log, "all", 50).batch([0, 1, 2])
+    used = []
+    for domain in 0, 1:
+        model.zero_grad()
+        model.training_step(batch._replace(cuts={domain: batch.cuts[domain]})).backward()
+        used.append({n for n, p in model.named_parameters() if p.grad is not None and p.grad.any()})
+    assert used[0] & used[1] <= {"direct", "norm.weight", "norm.bias"}

@@ -26,14 +26,19 @@ def test_the_audit_agrees_with_counting_by_hand(pairs, protocol, shared):
         (target,) = named(cases.log, ids, cases.answer_start[i], cases.answer_stop[i])
         account = cases.log.account[cases.sequence[i]]
         own = [line for line, owner in zip(lines, train.account, strict=True) if owner == account]
+        whole = named(cases.log, ids, cases.log.bounds[cases.sequence[i]], cases.answer_stop[i])
         expected.update(
             cases=1,
             shared_account=bool(own),
             shared_run=any(runs(history) & runs(line) for line in own),
             repeat_target=target in history,
             unseen_target=not any(target in line for line in lines),
+            later_in_training=any(
+                whole[: len(line)] != line or len(line) >= len(whole) for line in own
+            ),
+            shared_member=0,
             no_other_domain=all(item[0] == target[0] for item in history),
         )
     found = audit(split)
     assert found.total.model_dump() == dict(expected)
-    assert (found.leak is not None) == bool(expected["shared_account"])
+    assert (found.leak is not None) == bool(expected["later_in_training"])

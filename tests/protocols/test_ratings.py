@@ -24,7 +24,7 @@ def read(rows, header="user,domain,item,rating"):
 
 def split_of(rows, **options):
     try:
-        return make_split(read(rows), DataOptions(target=("A",), **options))
+        return make_split(read(rows), DataOptions(target=("A",), item_ids="shared", **options))
     except UserError:
         assume(False)
 

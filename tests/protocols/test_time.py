@@ -28,6 +28,9 @@ def timed(seed, size=120, items=12):
     }
     events = pd.DataFrame(columns, dtype="category")
     events = events.assign(time=rng.integers(60, size=size) * 1.0, rating=rng.integers(1, 6, size))
+    events["time"] += (
+        60 * events.groupby([*columns, "time"], observed=True).cumcount()
+    )  # No copies.
     return Dataset("timed", as_sequences(events, ordered=True))
 
 
@@ -37,7 +40,7 @@ def test_nothing_of_the_future_reaches_a_history_or_training(seed, max_history, 
     split = make_split(dataset, DataOptions(max_history=max_history, refit=refit))
     events, development = dataset.events, split.development
     clock = sorted(events["time"])
-    first, second = clock[96], clock[108]
+    first, second = clock[len(clock) * 8 // 10], clock[len(clock) * 9 // 10]
 
     assert sorted(development.train.time) == [t for t in clock if t < first]
     assert development.valid.log.time.max() < second

@@ -2,10 +2,12 @@ import importlib
 import sys
 
 import pytest
+from support.pretend import plan, sweep
 
 from harness.errors import UserError
 from harness.registry.fingerprint import code_hash
 from harness.registry.resolve import resolve
+from harness.report.markdown import to_markdown
 
 
 def test_every_space_holds_its_default_and_ablations_name_real_models():
@@ -108,3 +110,38 @@ def test_the_code_hash_follows_imports_and_ignores_comments(tmp_path, monkeypatc
     assert code_hash(model) == before
     (package / "part.py").write_text("SIZE = 2\n")
     assert code_hash(model) != before
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "gru4rec:\n  search:\n    lr: [0.1]\n    lr: [0.2]\n",
+        "gru4rec: {search: {lr: [0.1]}}\nGRU4Rec: {search: {dropout: [0.2]}}\n",
+    ],
+)
+def test_a_key_written_twice_is_refused(tmp_path, text):
+    (tmp_path / "space.yaml").write_text(text)
+    with pytest.raises(UserError, match="is written twice, on lines"):
+        resolve(["gru4rec"], space=tmp_path / "space.yaml")
+
+
+def test_a_setting_may_be_a_list_or_none(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from lightning_models.base import ModelConfig\n"
+        "from lightning_models.baselines.pop import Pop\n"
+        "class Config(ModelConfig):\n    sizes: list[int] = [4]\n    cap: int | None = None\n"
+        "class Mine(Pop):\n    Config = Config\n"
+    )
+    for given, base in [
+        (["sizes=[8,2]", "cap=3"], {"sizes": [8, 2], "cap": 3}),
+        (["sizes=8,2", "cap=null"], {"sizes": [8, 2], "cap": None}),
+    ]:
+        assert resolve(["mine.py:Mine"], given)["mine"].base == base
+    (tmp_path / "mine.yaml").write_text("mine: {search: {sizes: [[4], [8, 2]], cap: [null, 3]}}")
+    board, jobs = sweep(plan("mine.py:Mine", epochs=0))
+    assert len({str(job.config) for job in jobs}) == 4 and "--set cap=null" in to_markdown(board)
+
+
+def test_only_models_whose_batches_can_be_shared_out_train_data_parallel():
+    entries = resolve(["psjnet2", "cdt-seq", "cdt", "history"])
+    assert [name for name, entry in entries.items() if entry.data_parallel] == ["psjnet2"]

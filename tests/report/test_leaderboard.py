@@ -1,8 +1,10 @@
 import csv
 import io
+import re
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from rich.console import Console
 from scipy import stats
@@ -45,15 +47,15 @@ def test_each_row_is_tested_against_its_hardest_rival(tmp_path):
     write_results(tmp_path, SKILLS)
     table = rows(build_leaderboard(tmp_path))
     assert table["reference"].to_dict() == {
-        "pop": "history",
-        "history": "gru4rec",
-        "gru4rec": "history",
+        "pop": "psjnet2",
+        "history": "psjnet2",
+        "gru4rec": "psjnet2",
         "psjnet1": "history",
         "psjnet2": "history",
         "psjnet2-no-s": "psjnet2",
         "psjnet-no-psj": "psjnet2",
     }
-    assert daggers(tmp_path) == {"history", "psjnet2"}
+    assert daggers(tmp_path) == {"psjnet2"}
     assert table["mean"].to_dict() == pytest.approx(SKILLS, abs=0.01)
     for family in table.iloc[:5], table.iloc[5:]:
         assert list(family["p_holm"]) == list(holm(family["p_value"].to_numpy()))
@@ -125,5 +127,44 @@ def test_a_newer_or_damaged_folder_is_refused(tmp_path):
     with pytest.raises(UserError, match="newer"):
         build_leaderboard(tmp_path)
     folder.manifest_file.write_text("{")
+    folder.manifest_copy.unlink()
     with pytest.raises(UserError, match="damaged"):
         build_leaderboard(tmp_path)
+
+
+def test_a_baseline_earns_a_dagger_only_by_beating_every_row(tmp_path):
+    for name, skills, winners in [
+        (
+            "third",
+            {"pop": 0.1, "history": 0.3, "psjnet2": 0.4, "psjnet-plus": 0.5},
+            {"psjnet2", "psjnet-plus"},
+        ),
+        ("first", {"pop": 0.1, "history": 0.6, "psjnet2": 0.4, "psjnet-plus": 0.5}, {"history"}),
+    ]:
+        write_results(tmp_path / name, skills)
+        assert daggers(tmp_path / name) == winners
+
+
+def test_bold_marks_the_best_score_alone(tmp_path):
+    write_results(tmp_path, {"pop": 0.1, "psjnet2": 0.4, "psjnet-plus": 0.5})
+    board = build_leaderboard(tmp_path)
+    console = Console(width=80, file=io.StringIO(), force_terminal=True)
+    console.print(to_terminal(board))
+    for text, bold in (
+        (to_markdown(board), r"\*\*(\d+)\."),
+        (console.file.getvalue(), r"\[1m *(\d+)\."),
+    ):
+        assert set(re.findall(bold, text)) <= {"49", "50"} and re.search(bold, text)
+    assert "psjnet2" in daggers(tmp_path)
+
+
+def test_ties_and_differences_that_never_vary(tmp_path):
+    folder, _ = write_results(tmp_path, {"pop": 0, "ngram": 0, "history": 0})
+    for name, score in ("pop", 0.0), ("ngram", 1e-9), ("history", 1.0):
+        cases = folder.cases(("all", name), 1)
+        cases[cases.columns[3:]] = score
+        cases.to_parquet(folder.run_folder(("all", name), 1) / "cases.parquet")
+    board = build_leaderboard(tmp_path)
+    text, best = to_markdown(board), rows(board).loc["history"]
+    assert not board.table["dagger"].any() and best["ci_low"] < 0.98 and np.isnan(best["p_value"])
+    assert "nothing varies" in text and "-0.00" not in text and "chance to detect" not in text

@@ -67,6 +67,9 @@ def test_the_page_works_offline_sorts_and_fits(board, width):
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 
         table = page.locator("table").first
+        bold = "all => all.filter(c => getComputedStyle(c).fontWeight > 500).map(c => c.cellIndex)"
+        rows = [row.locator("td").evaluate_all(bold) for row in table.locator("tbody tr").all()]
+        assert rows == [[1, 3, 4], [], [], [], []]
         for column, expected in [
             ("model", sorted(SKILLS)),
             ("MRR@20", sorted(SKILLS, key=SKILLS.get, reverse=True)),
@@ -98,7 +101,7 @@ def test_latex_marks_the_best_the_second_and_daggers(board):
     assert counts["psjnet2"] == [12, 0, 12]
     assert (counts["psjnet2-no-s"], counts["history"], counts["pop"]) == (
         [0, 12, 0],
-        [0, 0, 12],
+        [0, 0, 0],
         [0, 0, 0],
     )
     pdfs = list((board.folder.path / "charts").iterdir())

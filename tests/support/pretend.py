@@ -14,6 +14,7 @@ from harness.sweep import run
 from harness.sweep.jobs import Alive, Done, Validated
 from harness.sweep.plan import plan_sweep
 from harness.training.progress import Epoch
+from support.results import WEIGHTS
 
 DEMO = load_dataset("demo")
 
@@ -45,7 +46,7 @@ def messages(job, metrics):
     cases = {"case": range(4), "account": list("aabb"), "domain": list("VEVE")}
     file = io.BytesIO()
     pd.DataFrame(cases | dict.fromkeys(metrics, value)).to_parquet(file)
-    files = {"cases.parquet": file.getvalue()} if job.stage == "seed" else {}
+    files = {"cases.parquet": file.getvalue(), "weights.pt": WEIGHTS} if job.stage == "seed" else {}
     yield Done(len(epochs), value, epochs, {}, valid, files)
 
 

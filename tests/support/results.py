@@ -1,13 +1,21 @@
 """Results folders with chosen scores, made without training anything."""
 
+import io
+
 import numpy as np
 import pandas as pd
+import torch
 
 from harness.data.datasets import load_dataset
 from harness.registry.resolve import resolve
+from harness.sweep.damage import parquet_bytes
 from harness.sweep.plan import plan_sweep
 from harness.sweep.standing import RunRecord
 from harness.sweep.task_tables import task_tables
+
+_file = io.BytesIO()
+torch.save({}, _file)
+WEIGHTS = _file.getvalue()
 
 
 def write_results(path, skills, seeds=3, dataset=None):
@@ -34,5 +42,7 @@ def write_results(path, skills, seeds=3, dataset=None):
             )
             valid = {domain: dict.fromkeys(metrics, skill / 2) for domain in domains}
             run = RunRecord(seed=seed, config=entries[name].base, seconds=1, valid=valid)
-            folder.write_run(("all", name), run, {"cases.parquet": table.to_parquet()})
+            folder.write_run(
+                ("all", name), run, {"cases.parquet": parquet_bytes(table), "weights.pt": WEIGHTS}
+            )
     return folder, manifest

@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 from support.pretend import plan, sweep
 
+from harness.data.sequences import as_sequences
 from harness.data.simulator import Simulation, simulate
 from harness.errors import UserError
 from harness.protocols.options import DataOptions
@@ -112,3 +115,16 @@ def test_a_folder_with_other_things_in_it_is_left_alone():
     with pytest.raises(UserError, match="something other than a sweep"):
         sweep(planned)
     assert [file.name for file in planned.folder.path.iterdir()] == ["thesis.tex"]
+
+
+def test_an_old_folder_whose_split_has_changed_keeps_its_scores_and_says_why_it_cannot_go_on():
+    dataset = simulate()
+    events = dataset.events.assign(time=dataset.events["time"] // 86400 * 86400)
+    dataset = replace(dataset, events=as_sequences(events.drop(columns="order"), ordered=True))
+    board, _ = sweep(plan("pop", dataset=dataset))
+    manifest = board.manifest.model_copy(update={"format": 1})
+    manifest.tasks["all"].digest, manifest.tasks["all"].notes = "as laid out by item", []
+    board.folder.write_manifest(manifest)
+    with pytest.raises(UserError, match=r"its split has changed.* in a random order"):
+        sweep(plan("pop,history", dataset=dataset))
+    assert list(build_leaderboard(board.folder.path).table["mean"]) == list(board.table["mean"])

@@ -8,15 +8,20 @@ import numpy as np
 from harness.data.events import Dataset
 from harness.protocols.next_item import split_events
 from harness.protocols.options import DataOptions
+from harness.protocols.protocol import Protocol
 from harness.protocols.split import Split
 from lightning_models.log import Log
 
 
-def split_by_account(dataset: Dataset, options: DataOptions) -> Split:
-    account = dataset.events["account"].cat
-    bucket = [_hash(name, options.split_seed) % 100 for name in account.categories]
-    part = np.searchsorted([75, 90], bucket, side="right")
-    return split_events(dataset.events, part[account.codes.to_numpy()], options, Log.finals)
+class ByAccount(Protocol):
+    name = "accounts"
+    needs = frozenset({"order"})
+
+    def split(self, dataset: Dataset, options: DataOptions) -> list[Split]:
+        account = dataset.events["account"].cat
+        bucket = [_hash(name, options.split_seed) % 100 for name in account.categories]
+        part = np.searchsorted([75, 90], bucket, side="right")[account.codes.to_numpy()]
+        return [split_events(dataset.events, part, options, self.metrics(dataset), Log.finals)]
 
 
 def _hash(name: str, seed: int) -> int:

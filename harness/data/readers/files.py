@@ -2,20 +2,25 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TextIO
 
 import pyarrow as pa
+from charset_normalizer import from_bytes
 
 from harness.errors import UserError
 
 MAX_ROWS = 50_000_000
+MAX_LINE = 1 << 22
+"""Characters."""
+HEAD_BYTES = 1 << 24
 
 OnBytes = Callable[[str, int, int | None], None]
 """Given what is being done, the bytes so far and their total."""
@@ -62,9 +67,56 @@ def opened(path: Path, on_bytes: OnBytes | None = None) -> Iterator[tuple[Any, C
         try:
             yield UNPACKERS.get(path.suffix.lower(), lambda file: file)(raw), on_rows
         except UnicodeDecodeError:
-            raise not_utf8(path) from None
+            raise not_text(path) from None
         except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
             raise damaged(path, error) from None
+
+
+def encoding_of(path: Path) -> str:
+    """The first that can decode the file's head. Guessing by language misreads odd ids."""
+    with opened(path) as (file, _):
+        head = file.read(HEAD_BYTES)
+    whole_lines = head if len(head) < HEAD_BYTES else head.rpartition(b"\n")[0]
+    found = from_bytes(
+        whole_lines,
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
+    if found is None:
+        raise not_text(path)
+    return found.encoding
+
+
+@contextmanager
+def opened_text(
+    path: Path, encoding: str, on_bytes: OnBytes | None = None
+) -> Iterator[tuple[TextIO, Callable]]:
+    with opened(path, on_bytes) as (file, on_rows), io.TextIOWrapper(file, encoding) as text:
+        yield text, on_rows
+
+
+def next_line(text: TextIO, path: Path) -> str:
+    """Empty at the file's end."""
+    line = text.readline(MAX_LINE)
+    if len(line) == MAX_LINE:
+        raise UserError(
+            f"{path} has a line of over {MAX_LINE:,} characters, which is the limit. "
+            "Check that it is a table, with a row on each line."
+        )
+    return line.removeprefix("\ufeff")
+
+
+def text_lines(path: Path, encoding: str, on_bytes: OnBytes | None = None) -> Generator[str]:
+    with opened_text(path, encoding, on_bytes) as (text, on_rows):
+        count = 0
+        while line := next_line(text, path):
+            yield line
+            if (count := count + 1) % 20_000 == 0:
+                on_rows(count)
+        on_rows(count)
 
 
 def check_rows(what: Path | str, rows: int) -> None:
@@ -72,8 +124,8 @@ def check_rows(what: Path | str, rows: int) -> None:
         raise UserError(f"{what} has more rows than the limit of {MAX_ROWS:,}. Use a part of it.")
 
 
-def not_utf8(path: Path) -> UserError:
-    return UserError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.")
+def not_text(path: Path) -> UserError:
+    return UserError(f"{path} is not text in one known encoding. Save it as CSV in UTF-8.")
 
 
 def damaged(path: Path, error: Exception) -> UserError:

@@ -1,40 +1,49 @@
-"""`ratings`, as in CDT's paper: a target domain is split 50/10/40, and the others all train."""
+"""What the protocols without order share: a case is an account, asked for its held-out items."""
 
 from zlib import crc32
 
 import numpy as np
 import pandas as pd
 
-from harness.data.events import Dataset
 from harness.errors import UserError
-from harness.evaluation.metrics import RATING_METRICS
 from harness.protocols.numbering import accounts_of, number_items, to_log
 from harness.protocols.options import FULL_SHARE, DataOptions
 from harness.protocols.split import Cases, Development, Split
+from harness.protocols.twins import find_twins
 from lightning_models.log import Catalogue, Ints
 
 TEST_FROM = 0.6
+PART_DRAWS = np.array([0, FULL_SHARE, TEST_FROM])
 
 
-def split_ratings(dataset: Dataset, options: DataOptions) -> list[Split]:
-    events, merged = _merge_repeats(dataset.events)
+def split_items(
+    events: pd.DataFrame, options: DataOptions, metrics: tuple[tuple[str, ...], str]
+) -> list[Split]:
+    """A task for each target domain and training share.
+
+    The target is split at random, unless `events` has a `part` for each row. Then every held-out
+    item is relevant, and the other domains' held-out rows stay out of training too.
+    """
+    events, merged = _merge_repeats(events)
     item, item_ids = number_items(events)
-    return [
-        _Target(events.assign(number=item), target, options).split(share, item_ids, merged)
-        for target in options.target or dataset.domains
-        for share in options.train_share or [FULL_SHARE]
-    ]
+    splits = []
+    for name in options.target or events["domain"].cat.categories:
+        target = _Target(events.assign(number=item), name, options)
+        for share in options.train_share or [FULL_SHARE]:
+            splits.append(target.split(share, item_ids, metrics, merged))
+    return splits
 
 
 def _merge_repeats(events: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """One row per account and item, in an order that owes nothing to the file's."""
     keys, how = ["account", "domain", "item"], ""
-    rows = events[[column for column in (*keys, "rating", "time") if column in events]]
+    rows = events[[column for column in (*keys, "rating", "time", "part") if column in events]]
     if "rating" in rows:
         how = ", with its latest rating" if "time" in rows else ", with its mean rating"
         if "time" in rows:
             rows = rows[rows["time"] == rows.groupby(keys, observed=True)["time"].transform("max")]
-        merged = rows.groupby(keys, observed=True)["rating"].mean().reset_index()
+    if kept := {key: of for key, of in (("rating", "mean"), ("part", "min")) if key in rows}:
+        merged = rows.groupby(keys, observed=True).agg(kept).reset_index()
     else:
         merged = rows[keys].drop_duplicates().sort_values(keys, ignore_index=True)
     repeats = len(events) - len(merged)
@@ -46,22 +55,30 @@ class _Target:
     """One target domain's split. Only the training part depends on the training share."""
 
     def __init__(self, events: pd.DataFrame, name: str, options: DataOptions) -> None:
-        self.options = options
-        self.by_mean = "rating" in events and options.min_rating is None
+        self.name, self.options, self.given = name, options, "part" in events
         own = (events["domain"] == name).to_numpy()
-        pair = events["sequence"].to_numpy(np.int64) * len(events["item"].cat.categories)
-        pair += events["item"].cat.codes.to_numpy()
-        # An item filed under two domains would otherwise show a held-out pair in a source.
-        twins = ~own & np.isin(pair, pair[own])
-        self.name, self.twins = name, int(twins.sum())
-        self.events, self.own = events[~twins], own[~twins]
+        graded = "rating" in events and events["rating"][own].nunique() > 1
+        self.by_mean = graded and options.min_rating is None and not self.given
+        dropped, self.twins = find_twins(events, name, options.item_ids)
+        if self.given:
+            dropped |= ~own & (events["part"].to_numpy() > 0)
+        self.events, self.own = events[~dropped], own[~dropped]
         self.draw = np.full(len(self.events), -1.0)
         """Each target rating's place in [0, 1). Source ratings lie below every share."""
-        rng = np.random.default_rng(crc32(name.encode()) + (options.split_seed << 32))
-        self.draw[self.own] = rng.permutation(self.own.sum()) / self.own.sum()
+        if self.given:
+            self.draw[self.own] = PART_DRAWS[self.events["part"].to_numpy()[self.own]]
+        else:
+            rng = np.random.default_rng(crc32(name.encode()) + (options.split_seed << 32))
+            self.draw[self.own] = rng.permutation(self.own.sum()) / self.own.sum()
         self.relevant = self.own & self._above_own_mean()
 
-    def split(self, share: float, item_ids: tuple[np.ndarray, ...], notes: list[str]) -> Split:
+    def split(
+        self,
+        share: float,
+        item_ids: tuple[np.ndarray, ...],
+        metrics: tuple[tuple[str, ...], str],
+        notes: list[str],
+    ) -> Split:
         events, draw, options = self.events, self.draw, self.options
         domains, trains = tuple(events["domain"].cat.categories), draw < share
         accounts = accounts_of(events["account"][trains])
@@ -73,8 +90,7 @@ class _Target:
             to_log(events[trains], events["number"].to_numpy()[trains], accounts)[0],
             valid.sample(options.valid_cases, options.split_seed),
             options.max_history,
-            metrics=RATING_METRICS,
-            objective="ndcg@10",
+            *metrics,
         )
         rule = "rated above the user's mean" if self.by_mean else "held out"
         seen = "stay candidates, as --seen asks" if options.seen == "keep" else "are excluded"
@@ -84,14 +100,20 @@ class _Target:
             f"{seen}.",
             f"Target {self.name}: {len(test):,} users are scored, and {left_out:,} are left out "
             "because none of their test items is relevant.",
+            *[f"Target {self.name}: {self.twins}"] * bool(self.twins),
         ]
-        if self.twins:
-            notes.append(
-                f"Target {self.name}: {self.twins:,} source rows are dropped, because the same "
-                "user has the same item id in the target."
-            )
-        ids = item_ids, accounts.to_numpy(dtype=object)
-        return Split(options, development, test, *ids, False, tuple(notes), self.name, share)
+        return Split(
+            options,
+            development,
+            test,
+            item_ids,
+            accounts.to_numpy(dtype=object),
+            next_item=False,
+            notes=tuple(notes),
+            target=self.name,
+            train_share=None if self.given else share,
+            excludes_seen=(options.seen != "keep",) * len(domains),
+        )
 
     def _above_own_mean(self) -> np.ndarray:
         """The mean is over the full training half; without any rating there, it is everyone's."""

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from harness.data.events import PARTS, Dataset
-from harness.data.line_files import find_files, rows
+from harness.data.readers.line_files import find_files, rows
 from harness.data.sequences import numbered
 from harness.errors import UserError
 
@@ -17,7 +17,11 @@ SEPARATOR = re.compile(r" *[\t,;] *")
 EVENT = re.compile(r"([0-9]{1,18})\|([0-9]{1,11})(\|[^|]*\|?)?")
 
 
-def read_c2dsr(name: str, paths: Sequence[Path]) -> Dataset:
+def recognises(files: Sequence[Path]) -> bool:
+    return any(file.name.lower() in FILES.values() for file in files)
+
+
+def read(name: str, paths: Sequence[Path]) -> Dataset:
     files = find_files(paths, FILES | {"list": "Alist.txt"}, "C2DSR")
     in_a = sum(
         len(fields) > 1 and fields[-1].isdigit() for _, fields in rows(files["list"], SEPARATOR)
@@ -56,4 +60,5 @@ def read_c2dsr(name: str, paths: Sequence[Path]) -> Dataset:
     )
     opens, later = (np.diff(values, prepend=-1) != 0 for values in (line, time))
     reading = f"C2DSR's layout: items below {in_a:,} are domain A, and the rest B"
-    return Dataset(name, numbered(table, opens, later), asks_last_item=True, reading=(reading,))
+    table = numbered(table, opens, later)
+    return Dataset(name, table, asks_last_item=True, published_ties=True, reading=(reading,))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from harness.data import release
 from harness.data.events import PARTS, Dataset
-from harness.data.line_files import find_files, rows
+from harness.data.readers.line_files import find_files, rows
 from harness.errors import UserError
 
 DOMAINS = ("V", "E")
@@ -17,8 +17,11 @@ ITEM = re.compile(r"[EV][0-9]+", re.IGNORECASE)
 SEPARATOR = re.compile(r" *[\t,;|] *| +")
 
 
-def read_hvideo(name: str, paths: Sequence[Path]) -> Dataset:
-    """Read a folder that holds the three files, or the three files themselves."""
+def recognises(files: Sequence[Path]) -> bool:
+    return any(file.name.lower() in release.FILES.values() for file in files)
+
+
+def read(name: str, paths: Sequence[Path]) -> Dataset:
     files = find_files(paths, release.FILES, "HVIDEO")
     accounts, parts, lengths, items, known, notes = [], [], [], [], [], []
     for part, path in files.items():

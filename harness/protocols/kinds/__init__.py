@@ -1,0 +1,1 @@
+"""One file for each protocol. `protocols.protocol` finds them all."""

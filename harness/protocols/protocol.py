@@ -1,0 +1,58 @@
+"""What a protocol declares about itself, and the protocols by name."""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+from typing import ClassVar, Literal
+
+from harness.data.events import Dataset
+from harness.errors import unknown
+from harness.protocols import kinds
+from harness.protocols.options import DataOptions
+from harness.protocols.split import Split
+
+NEXT_ITEM_METRICS = tuple(f"{name}@{k}" for name in ("mrr", "recall", "ndcg") for k in (5, 10, 20))
+RATING_METRICS = ("recall@10", "ndcg@10")
+
+
+class Protocol:
+    """A way to split events. To add one, put a subclass in a new file of `protocols/kinds/`."""
+
+    name: ClassVar[str]
+    needs: ClassVar[frozenset[Literal["order", "time"]]] = frozenset()
+    """What the data must have."""
+    as_published: ClassVar[bool] = False
+    """It keeps the data's own split and a benchmark's order of ties. Others shuffle the ties."""
+    shares_accounts: ClassVar[bool] = False
+    """Whether test accounts are in training by design, so that this alone is no leak."""
+    takes_train_share: ClassVar[bool] = False
+
+    def asks_next_item(self, dataset: Dataset) -> bool:
+        """Or else for an account's held-out items, with a task for each target domain."""
+        return True
+
+    def metrics(self, dataset: Dataset) -> tuple[tuple[str, ...], str]:
+        """The default metrics, and the one that validation chooses by."""
+        if self.asks_next_item(dataset):
+            return NEXT_ITEM_METRICS, "mrr@20"
+        return RATING_METRICS, "ndcg@10"
+
+    def split(self, dataset: Dataset, options: DataOptions) -> list[Split]:
+        """One for each task."""
+        raise NotImplementedError
+
+
+@cache
+def protocols() -> dict[str, Protocol]:
+    found = {}
+    for module in pkgutil.iter_modules(kinds.__path__, f"{kinds.__name__}."):
+        for value in vars(import_module(module.name)).values():
+            if isinstance(value, type) and issubclass(value, Protocol) and "name" in vars(value):
+                found[value.name] = value()
+    return found
+
+
+def protocol_named(name: str | None) -> Protocol:
+    if (key := str(name).lower()) not in protocols():
+        raise unknown("protocol", str(name), protocols())
+    return protocols()[key]
