@@ -15,7 +15,7 @@ from lightning_models.log import spans
 
 MAX_BATCH = 512
 MAX_EVENTS = 1 << 16
-MAX_PAIRS = 1 << 24
+MAX_PAIRS = 1 << 23
 MAX_SCORES = 1 << 22
 """Scores held at once, which bounds memory whatever the catalogue's size."""
 

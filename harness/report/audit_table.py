@@ -15,15 +15,12 @@ FINDINGS = {
 
 
 def audit_table(found: Audit, title: str = "") -> TextTable:
-    shown = FINDINGS | (
-        {"shared_member": "person is\nin training"} if found.total.shared_member else {}
-    )
     rows = [
         [
             name,
             f"{row.cases:,}",
-            *(f"{n:,}\n{n / row.cases:.1%}" for n in attrgetter(*shown)(row)),
+            *(f"{n:,}\n{n / row.cases:.1%}" for n in attrgetter(*FINDINGS)(row)),
         ]
         for name, row in [*found.domains.items(), ("total", found.total)]
     ]
-    return TextTable(title, ["domain", "test cases", *shown.values()], rows)
+    return TextTable(title, ["domain", "test cases", *FINDINGS.values()], rows)

@@ -6,7 +6,7 @@ from harness.errors import question
 from harness.protocols.split import Split
 from harness.registry.entry import Entry
 
-MAX_PAIRS = 1 << 25
+MAX_PAIRS = 1 << 24
 """Of events, in a training batch of a model that compares them all: a few gigabytes."""
 
 

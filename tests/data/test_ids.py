@@ -46,6 +46,13 @@ def test_one_number_in_two_spellings_is_one_account(form):
     assert_same(load("shop"), log)
 
 
+@pytest.mark.parametrize("mark", [".", "\xa0"])
+def test_a_thousand_with_its_mark_is_not_one(mark):
+    ids = ["1", "999", f"1{mark}000", "\uff19\uff19\uff18"]
+    dataset = load(save(pd.DataFrame({"user": "u", "item": ids})))
+    assert list(dataset.events["item"]) == ["1", "999", "1000", "998"]
+
+
 def test_ids_that_only_look_like_numbers_stay_apart():
     ids = ["1.0", "1", "1.10", "1.1", "1e5", "3E12", "007"]
     assert list(load(save(pd.DataFrame({"user": "u", "item": ids}))).events["item"]) == ids

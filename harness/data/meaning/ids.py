@@ -45,8 +45,11 @@ def respelt(ids: pd.Series) -> pd.Series:
     ids = ids.str.normalize("NFC")
     if (scientific := ids.str.fullmatch(SCIENTIFIC)).any():
         ids = ids.mask(scientific, ids[scientific].map(_written_out))
-    grouped = ids.str.fullmatch(r"[1-9]\d{0,2}(,\d{3})+")
-    ids = ids.mask(grouped, ids.str.replace(",", "", regex=False))
+    ids = ids.mask(ids.str.fullmatch("[0-9\uff10-\uff19]+"), ids.str.normalize("NFKC"))
+    grouped = ids.str.fullmatch("[1-9]\\d{0,2}([., \xa0\u202f'\u2019]\\d{3})+")
+    fractions = ids.str.fullmatch(r"\d+[.,]\d+") & ~grouped
+    if grouped.any() and not fractions.any() and not ids.str.fullmatch(r"\d+[.,]000").all():
+        return ids.mask(grouped, ids.str.replace(r"\D", "", regex=True))
     if ids.str.fullmatch(r"\d+[.,]\d*[1-9]\d*").any():  # Such as versions: 1.0 is a name.
         return ids
     return ids.str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)

@@ -42,10 +42,10 @@ def numbers(cells: Cells, column: str, hints: Hints) -> pd.Series:
     text = cells.columns[column]
     if text.dtype.kind in "iuf":
         return text.astype(np.float64)
-    if not (marked := text.str.contains(r"[^\d]")).any():
+    if not (marked := text.str.contains("[^0-9]")).any():
         return as_floats(text)
-    if text.str.contains("[ \xa0\u202f'\u2019]").any():
-        text = text.str.replace("[ \xa0\u202f'\u2019](\\d{3})", r"\1", regex=True)
+    if text.str.contains(r"[^0-9.,-]").any():
+        text = text.str.normalize("NFKC").str.replace("[ '\u2019](\\d{3})", r"\1", regex=True)
     mark = {"point": ".", "comma": ","}.get(hints.decimal or "")
     mark = mark or _decimal_mark(cells, column, pd.Series(text[marked].unique()), text[~marked])
     if (grouped := text.str.fullmatch(_grouped(OTHER_MARK[mark]))).any():
