@@ -49,7 +49,7 @@ def protocols() -> dict[str, Protocol]:
         for value in vars(import_module(module.name)).values():
             if isinstance(value, type) and issubclass(value, Protocol) and "name" in vars(value):
                 found[value.name] = value()
-    return found
+    return dict(sorted(found.items()))
 
 
 def protocol_named(name: str | None) -> Protocol:

@@ -106,7 +106,7 @@ def test_status_and_leaderboard_of_a_stopped_sweep(run):
         ("sweep hvideo", "harness data import hvideo FOLDER"),
         ("sweep demo --trials 0", "--trials"),
         ("sweep demo --trails 3", "--trails"),
-        ("sweep demo --protocol random", "accounts, time, paper, ratings"),
+        ("sweep demo --protocol random", "accounts, paper, ratings, time"),
         ("sweep demo-ratings --protocol time", "no order"),
         ("sweep demo-ratings --refit", "next-item"),
         ("sweep demo --min-rating 4", "no ratings"),

@@ -135,13 +135,3 @@ psjnet1@roles=5:
     1: {V: 5, E: 5}
     2: {V: 4, E: 3}
     3: {V: 5, E: 5}
-psjnet-plus@cross_domain=false:
-  config: {batch_size: 64, lr: 0.002, hidden_size: 90, dropout: 0.35, clip: 5.0, targets: all,
-    softmax: sampled, softmax_samples: 1024, roles: 4, cross_domain: false, variant: 1,
-    split: false, join: true, loss: cross-entropy, negatives: 2048, sample_power: 0.25,
-    score_penalty: 0.5, repeat: true, adaptive: true, encoder: attention, layers: 2,
-    heads: 2, tied: true}
-  best_epochs:
-    1: {V: 3, E: 4}
-    2: {V: 4, E: 5}
-    3: {V: 2, E: 4}
