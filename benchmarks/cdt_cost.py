@@ -9,9 +9,9 @@ import time
 
 import torch
 
-from harness.data.rating_simulator import RatingSimulation, simulate_ratings
-from harness.protocols.named import make_split
+from harness.data.simulators.ratings import RatingSimulation, simulate_ratings
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split
 from harness.registry.specs import load_specs, model_class
 from harness.training.fit import fit
 from lightning_models.base import Workshop

@@ -11,9 +11,9 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from harness.report.files import csv_text, to_csv
+from harness.report.formats.files import csv_text, to_csv
+from harness.report.formats.markdown import to_markdown
 from harness.report.leaderboard import Leaderboard, build_leaderboard
-from harness.report.markdown import to_markdown
 from harness.report.statistics import Estimate
 
 REFERENCE = Path(__file__).parents[1] / "results" / "reference"

@@ -80,8 +80,8 @@ def one_model(name: str) -> None:
     from harness.bench.models import time_model
     from harness.data.events import Dataset
     from harness.data.sequences import as_sequences
-    from harness.protocols.named import make_split
     from harness.protocols.options import DataOptions
+    from harness.protocols.tasks import make_split
     from harness.registry.resolve import resolve
 
     log = simulated(np.arange(HAMAZON_SEQUENCES).repeat(HAMAZON_LENGTH), HAMAZON_ITEMS)

@@ -17,11 +17,10 @@ class MyModel(SequenceRecommender):
     def __init__(self, config, catalogue):
         super().__init__(config, catalogue, width=config.hidden_size)
         self.embedding = torch.nn.Embedding(sum(catalogue.sizes), config.hidden_size)
-        self.register_buffer("first_item", torch.tensor(catalogue.offsets))
         self.initialise()
 
     def represent(self, histories, cuts):
-        item = (self.first_item[histories.domain] + histories.item) * (histories.domain >= 0)
+        item = histories.global_items(self.catalogue)
         embedded = self.embedding(item)  # [cases, events, size]
         summaries = {}
         for domain, cut in cuts.items():  # A target may see only the events before its cut.

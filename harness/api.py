@@ -1,162 +1,297 @@
-"""The Python interface: run a sweep, read a leaderboard, use the winner."""
+"""Every command, as one Python call. Keywords are the command's flags, with `_` for `-`.
 
-import tempfile
-import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+Each call imports what it needs, so that the quick ones stay quick.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
+from harness.bench.options import BenchOptions
 from harness.data.hints import Hints
-from harness.errors import UserError
-from harness.report import captions
-from harness.report.leaderboard import Leaderboard, build_leaderboard
+from harness.data.recipe import Recipe
+from harness.display import console
+from harness.display.loading import load_data, progress_bars, splitting
+from harness.errors import UserError, warn
+from harness.evaluation.options import MetricOptions
+from harness.protocols.options import DataOptions
+from harness.report.options import ReportOptions, ScoreOptions
+from harness.serving.options import RunOptions
+from harness.sweep.options import PlaceOptions, SweepOptions
+from harness.training.options import CheckOptions, TrainOptions
 
-__all__ = ["UserError", "leaderboard", "recommend", "sweep"]
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from harness.data.datasets import Source
+    from harness.registry.plugins import Model
+    from harness.report.leaderboard import Leaderboard
+    from harness.serving.histories import History
+    from harness.serving.stored_model import StoredModel
+    from harness.training.debug_run import Trained
+
+__all__ = [
+    *("HarnessWarning", "UserError", "add_predictions", "audit", "bench", "build_data", "cases"),
+    *("check", "datasets", "export_cases", "import_data", "leaderboard", "load", "models"),
+    *("recommend", "report", "status", "sweep", "train"),
+]
 
 
-def sweep(
-    dataset: str | Path | pd.DataFrame,
-    models: str | Sequence[str] = (),
-    *,
-    trials: int = 30,
-    seeds: int = 5,
-    max_epochs: int = 50,
-    preset: str | None = None,
-    settings: Mapping[str, Any] | None = None,
-    space: str | Path | None = None,
-    grid: Mapping[str, Sequence[Any]] | None = None,
-    ablations: bool = False,
-    redo: str | Sequence[str] = (),
-    out: str | Path | None = None,
-    address: str | None = None,
-    cluster: str | Path | None = None,
-    gpus_per_trial: float | None = None,
-    cpus_per_trial: int = 1,
-    **data: Any,
-) -> pd.DataFrame:
-    """What `harness sweep` does; returns what `leaderboard` does. The same call resumes it.
+def sweep(dataset: Source, models: Model | Sequence[Model] = (), **options: Any) -> pd.DataFrame:
+    """Tune, confirm and report, and return what `leaderboard` does. The same call resumes it.
 
-    Arguments are the flags of the same name, and `data` holds the data flags. `settings` is
-    `--set`, as in `{"psjnet2.roles": 3}`. `dataset` may be a DataFrame with the usual columns.
+    `dataset` may be a DataFrame, and a model may be a class. `settings` is `--set`, as in
+    `{"psjnet2.roles": 3}`; `grid` is a dict of lists, and `space` may be a dict like its file.
+    With `dry_run`, it returns the plan, with the lines that go above it in `attrs["notes"]`.
     """
-    from harness.cli.plan_display import show_plan
-    from harness.cli.sweep_display import SweepDisplay
-    from harness.cluster.launch import launch
-    from harness.cluster.where import locate
-    from harness.data.datasets import load_dataset
-    from harness.protocols.named import choose_protocol
-    from harness.protocols.options import DataOptions
-    from harness.registry.resolve import default_models, resolve
-    from harness.registry.space import show
-    from harness.registry.variants import with_variants
-    from harness.sweep.plan import plan_sweep
+    from harness.cluster.locate import locate
+    from harness.display.plan import plan_notes, plan_table
+    from harness.sweep.plan import plan_from_options
     from harness.sweep.resources import Resources
 
-    if min(trials, seeds, max_epochs, cpus_per_trial) < 1:
-        raise UserError("trials, seeds, max_epochs and cpus_per_trial must be at least 1.")
-    hints, options = Hints.take(data), DataOptions.parse(**data)
-    if isinstance(dataset, pd.DataFrame):
-        with tempfile.TemporaryDirectory() as scratch:
-            loaded = load_dataset(_saved(dataset, scratch), hints=hints)
-        events = replace(loaded, origin=("data.parquet", *loaded.origin[1:]))
-    else:
-        events = load_dataset(dataset, hints=hints)
-
-    names = _listed(models) or default_models(
-        choose_protocol(events, options.protocol, preset).asks_next_item(events)
-    )
-    pins = [f"{key}={show(value)}" for key, value in (settings or {}).items()]
-    grids = [f"{key}={','.join(map(show, values))}" for key, values in (grid or {}).items()]
-    entries = with_variants(
-        resolve(names, pins, preset, _path(space), max_epochs), grids, ablations
-    )
-    plan = plan_sweep(
-        events,
-        entries,
-        options,
-        trials=trials,
-        seeds=seeds,
-        preset=preset,
-        redo=tuple(_listed(redo)),
-        out=_path(out),
-    )
+    hints, data, place = Hints.take(options), DataOptions.take(options), PlaceOptions.take(options)
+    asked, resources = SweepOptions.parse(models=models, **options), Resources.of(place)
+    events = load_data(dataset, hints)
+    with splitting(events):
+        plan = plan_from_options(events, data, asked)
     stored = plan.folder.stored_manifest()
-    where = locate(address, _path(cluster), stored.where if stored else None)
-    show_plan(plan, where, in_full=False)
+    where = locate(place.address, place.cluster, stored.where if stored else None)
+    if asked.dry_run:
+        table = plan_table(plan)
+        table.attrs["notes"] = plan_notes(plan, where, dry_run=True)
+        return table
+    console.note("\n".join(plan_notes(plan, where, dry_run=False)))
+
+    from harness.cluster.launch import launch
+    from harness.display.sweep_progress import SweepDisplay
+
     with SweepDisplay() as display:
-        return _frame([launch(plan, where, Resources(cpus_per_trial, gpus_per_trial), display)])
+        board = launch(plan, where, resources, display)
+    table = _frame([board])
+    table.attrs["failed"] = [s.label for s in board.failed if s.model in plan.manifest.models]
+    return table
 
 
-def leaderboard(*folders: str | Path, reference: str | None = None) -> pd.DataFrame:
-    """The columns of `leaderboard.csv`, and `dagger`.
+def train(model: Model, dataset: Source, **options: Any) -> Trained:
+    """Fit one model in this process, without Ray.
+
+    Returns the dict that `--json` prints. Its attribute `models` has the fitted model by domain.
+    """
+    from harness.display.fit_progress import TrainDisplay, fit_notes
+    from harness.protocols.tasks import one_share
+    from harness.registry.resolve import resolve
+    from harness.training.debug_run import train_model
+    from harness.training.devices import choose_device, using_threads
+    from harness.training.limits import check_memory
+
+    hints, data = Hints.take(options), DataOptions.take(options)
+    asked = TrainOptions.parse(**options)
+    (entry,) = resolve([model], asked.settings, asked.preset, debugging=True).values()
+    device, events = choose_device(asked.device, entry.trained), load_data(dataset, hints)
+    with splitting(events):
+        splits = one_share(events, data, asked.preset)
+    if why := splits[0].lacks(entry.needs):
+        raise UserError(f"{entry.name} cannot run: {why}. Choose another model.")
+    check_memory(entry, splits[0])
+    console.note("\n".join(fit_notes(entry, events, splits, asked, device)))
+    with using_threads(asked.threads):
+        return train_model(entry, splits, asked, device, TrainDisplay)
+
+
+def leaderboard(*folders: str | Path, **options: Any) -> pd.DataFrame:
+    """The columns of `leaderboard.csv`, and `dagger`. The keywords are `reference` and `metrics`.
 
     What a report puts above its tables, such as a leak or a failed model, comes as warnings. Those
     and the report's notes are also in the frame's `attrs`, with the `folders`.
     """
-    return _frame([build_leaderboard(Path(folder), reference) for folder in folders])
+    return _frame(_boards(folders, ScoreOptions.parse(**options)))
+
+
+def report(*folders: str | Path, styled: bool = False, **options: Any) -> str:
+    """The text that `harness leaderboard` prints. If `styled`, a table has a terminal's codes."""
+    from harness.report.formats.render import render
+    from harness.report.tables import captions
+
+    asked = ReportOptions.parse(**options)
+    boards = _boards(folders, asked)
+    if asked.format == "csv":  # Which has no room for them.
+        warn(line for board in boards for line in captions.warnings(board))
+    return render(boards, asked, styled)
+
+
+def cases(
+    folder: str | Path, model: Model | None = None, seed: int | None = None, **options: Any
+) -> pd.DataFrame:
+    """A row for each confirmed run and test case: `task, model, seed`, then `cases.parquet`.
+
+    The metrics, which the keyword `metrics` may choose, are computed from the stored ranks.
+    """
+    from harness.registry.plugins import name_of
+    from harness.results.cases import read_cases
+    from harness.results.folder import ResultsFolder
+
+    results, run = ResultsFolder(Path(folder)), RunOptions.parse(model=model, seed=seed)
+    name = name_of(run.model) if run.model else None
+    table = read_cases(results, name, run.seed, MetricOptions.parse(**options).metrics)
+    warn(map(str, results.damage.values()))
+    return table
+
+
+def status(folder: str | Path) -> dict[str, Any]:
+    """A sweep's `state`, its `models`' progress, their `best` trials, `failures` and `damage`."""
+    from harness.sweep.status import read_status
+
+    return read_status(Path(folder)).model_dump()
+
+
+def load(folder: str | Path, model: Model | None = None, seed: int | None = None) -> StoredModel:
+    """A confirmed run, with `recommend` and `scores`. By default the best model on validation."""
+    from harness.serving.stored_model import StoredModel
+
+    run = RunOptions.parse(model=model, seed=seed)
+    return StoredModel(Path(folder), run.model, run.seed)
 
 
 def recommend(
-    folder: str | Path,
-    history: Sequence[str] | Mapping[str, Sequence[str]] | pd.DataFrame,
-    model: str | None = None,
-    *,
-    top: int = 10,
-    domain: str | None = None,
-    seed: int | None = None,
-    explain: bool = False,
-    **reading: Any,
+    folder: str | Path, history: History, model: Model | None = None, **options: Any
 ) -> pd.DataFrame:
     """`account, domain, rank, item, score` from a confirmed model.
 
-    `history` is one list of items from the oldest, such lists by account, or a table of events.
-    Unknown items are left out with a warning, and listed in the frame's `attrs["unknown"]`.
-    `explain` adds `role`, and `because`: a list of `{domain, item, back, effect}`.
+    `history` is one list of items from the oldest, such lists by account, a table of events, or
+    the `Path` of a file. Unknown items are left out with a warning, and listed in the frame's
+    `attrs["unknown"]`. `explain` adds `role`, and `because`: a list of `{domain, item, back,
+    effect}`.
     """
-    from harness.serving.histories import ONE, from_items, read_histories
-    from harness.serving.winner import Winner
+    return load(folder, model, options.pop("seed", None)).recommend(history, **options)
 
-    if isinstance(history, pd.DataFrame):
-        with tempfile.TemporaryDirectory() as scratch:
-            events = read_histories(_saved(history, scratch), Hints.parse(**reading))
-    else:
-        events = from_items(history if isinstance(history, Mapping) else {ONE: _listed(history)})
-    if events.empty or top < 1:
-        raise UserError("Give a history of at least one item, and a top of at least 1.")
-    advice = Winner(Path(folder), model, seed).recommend(events, top, domain, explain)
-    for note in advice.notes:
-        warnings.warn(note, stacklevel=2)
-    advice.table.attrs["unknown"] = list(advice.unknown.itertuples(index=False, name=None))
-    return advice.table
+
+def audit(dataset: Source, **options: Any) -> dict[str, Any]:
+    """How a protocol's test cases overlap its training data: the dict that `--json` prints."""
+    from harness.protocols.audit import audit as audit_split
+    from harness.protocols.audit import combined
+    from harness.protocols.tasks import one_share
+
+    hints, data = Hints.take(options), DataOptions.parse(**options)
+    events = load_data(dataset, hints)
+    with splitting(events):
+        splits = one_share(events, data)
+    found = combined(list(map(audit_split, splits)))
+    notes = [*events.reading, *events.notes, *(line for split in splits for line in split.notes)]
+    return {
+        "dataset": events.name,
+        "protocol": splits[0].options.protocol,
+        "summary": events.summary(),
+        **found.model_dump(),
+        "leak": found.leak,
+        "warnings": found.warnings,
+        "notes": list(dict.fromkeys(filter(None, [*notes, found.by_design]))),
+    }
+
+
+def check(model: Model, **options: Any) -> pd.DataFrame:
+    """Run the contract on simulated data: `data, check, ok, problem`."""
+    import pandas as pd
+
+    from harness.contract import run_checks
+    from harness.registry.resolve import resolve
+
+    asked = CheckOptions.parse(**options)
+    (entry,) = resolve([model], asked.settings, debugging=True).values()
+    return pd.DataFrame(run_checks(entry, asked.max_epochs))
+
+
+def models(model: Model | None = None) -> pd.DataFrame:
+    """The models; or one model's settings, with its name and description in `attrs`."""
+    from harness.registry.listing import list_models, list_settings
+
+    return list_models() if model is None else list_settings(model)
+
+
+def datasets() -> pd.DataFrame:
+    """The datasets that have a name, with the folder that stores them in `attrs`."""
+    import pandas as pd
+
+    from harness.data import store
+    from harness.data.datasets import list_datasets
+
+    table = pd.DataFrame(list_datasets().items(), columns=["name", "content"])
+    table.attrs["folder"] = str(store.root())
+    return table
+
+
+def import_data(name: str, *paths: str | Path, **reading: Any) -> dict[str, Any]:
+    """Read `[DOMAIN=]PATH`s and store them under a name. Returns a `summary` and `notes`."""
+    from harness.data.datasets import import_dataset
+
+    with progress_bars() as on_bytes:
+        return import_dataset(name, paths, on_bytes, Hints.parse(**reading)).about()
+
+
+def build_data(name: str, *paths: str | Path, **options: Any) -> dict[str, Any]:
+    """As `import_data`, but with single users merged into shared accounts."""
+    from harness.data.shared_accounts import build_dataset
+
+    hints, recipe = Hints.take(options), Recipe.parse(**options)
+    with progress_bars() as on_bytes:
+        return build_dataset(name, paths, recipe, on_bytes, hints).about()
+
+
+def export_cases(folder: str | Path, out: str | Path, *, data: Source | None = None) -> None:
+    """Write a sweep's training data and cases for another tool, without the test answers."""
+    from harness.external.export import export
+    from harness.results.folder import ResultsFolder
+
+    export(ResultsFolder(Path(folder)).manifest(), Path(out), data)
+
+
+def add_predictions(
+    folder: str | Path,
+    name: str,
+    *files: str | Path,
+    deterministic: bool = False,
+    data: Source | None = None,
+) -> pd.DataFrame:
+    """Score another tool's lists, a file for each seed, and return the new leaderboard."""
+    from harness.external.predictions import add_predictions as add
+
+    board, notes = add(Path(folder), name, list(map(Path, files)), deterministic, data)
+    for line in notes:
+        console.note(line)
+    return _frame([board])
+
+
+def bench(dataset: Source = "demo", **options: Any) -> dict[str, Any]:
+    """Time the models and a sweep: the dict that `--json` prints."""
+    from harness.bench.run import run_bench
+    from harness.training.devices import using_threads
+
+    hints, data = Hints.take(options), DataOptions.take(options)
+    asked = BenchOptions.parse(**options)
+    with using_threads(asked.threads):
+        return run_bench(load_data(dataset, hints), data, asked, console.note)
+
+
+def _boards(folders: Sequence[str | Path], asked: ScoreOptions) -> list[Leaderboard]:
+    from harness.report.leaderboard import build_leaderboard
+
+    if not folders:
+        raise UserError("Give at least one results folder.")
+    reference = asked.reference and asked.reference.lower()
+    return [build_leaderboard(Path(folder), reference, asked.metrics) for folder in folders]
 
 
 def _frame(boards: list[Leaderboard]) -> pd.DataFrame:
+    import pandas as pd
+
+    from harness.report.tables import captions
+
     table = pd.concat([board.frame() for board in boards], ignore_index=True)
     table.attrs = {
         "folders": [str(board.folder.path) for board in boards],
         "warnings": [line for board in boards for line in captions.warnings(board)],
         "notes": [line for board in boards for line in captions.notes(board)],
     }
-    for line in table.attrs["warnings"]:
-        warnings.warn(line, stacklevel=3)
+    warn(table.attrs["warnings"])
     return table
-
-
-def _saved(table: pd.DataFrame, folder: str) -> Path:
-    """So that a DataFrame is read, and checked, exactly as a file is."""
-    file = Path(folder, "data.parquet")
-    mixed = {name: "string" for name, kind in table.dtypes.items() if kind.kind == "O"}
-    table.astype(mixed).rename(columns=str).to_parquet(file, index=False)
-    return file
-
-
-def _listed(value: Any) -> list[str]:
-    parts = value.split(",") if isinstance(value, str) else value
-    return [str(part).strip() for part in ([parts] if isinstance(parts, int | float) else parts)]
-
-
-def _path(value: str | Path | None) -> Path | None:
-    return None if value is None else Path(value)

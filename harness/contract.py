@@ -9,14 +9,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from harness.data.rating_simulator import simulate_ratings
-from harness.data.simulator import Simulation, simulate
-from harness.protocols.named import make_split
+from harness.data.simulators.accounts import Simulation, simulate
+from harness.data.simulators.ratings import simulate_ratings
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split
+from harness.registry.entry import Entry
 from harness.training.fit import Fit, fit
 from lightning_models.base import ModelConfig, Recommender
 from lightning_models.baselines.pop import Pop
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
 from lightning_models.sequential import SequenceRecommender
 
 CHECKS = ("batching", "padding", "later_events", "checkpoint", "seed", "learning")
@@ -140,6 +141,21 @@ class Contract:
     @staticmethod
     def _noise(like: Tensor, high: int) -> Tensor:
         return torch.randint(high, like.shape, generator=torch.Generator().manual_seed(0))
+
+
+def run_checks(entry: Entry, epochs: int) -> Iterator[dict[str, str | bool]]:
+    """On sequences, and on ratings too if the model needs no order."""
+    kind = entry.model_class()
+    for ratings in [False] if "order" in entry.needs else [False, True]:
+        contract = Contract(kind, kind.Config.model_validate(entry.base), epochs, ratings)
+        for name in CHECKS:
+            try:
+                getattr(contract, name)()
+                ok, problem = True, ""
+            except AssertionError as error:
+                ok, problem = False, str(error)
+            data = "ratings" if ratings else "next item"
+            yield {"data": data, "check": name, "ok": ok, "problem": problem}
 
 
 class _Constant(Recommender):

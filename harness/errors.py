@@ -1,11 +1,21 @@
-"""Errors that are shown as one line, without a traceback."""
+"""Errors that are shown as one line, without a traceback, and warnings."""
 
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 
 class UserError(Exception):
     """Something the user can put right. The message names the cause and the cure."""
+
+
+class HarnessWarning(UserWarning):
+    """Something that must be read before the numbers that it comes with."""
+
+
+def warn(lines: Iterable[str]) -> None:
+    for line in lines:
+        warnings.warn(line, HarnessWarning, stacklevel=4)
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> UserError:

@@ -10,8 +10,8 @@ from pytorch_lightning import LightningModule
 from pytorch_lightning.utilities.types import OptimizerLRScheduler
 from torch import Tensor
 
-from lightning_models.histories import Histories
-from lightning_models.log import Catalogue, Log
+from lightning_models.data.histories import Histories
+from lightning_models.data.log import Catalogue, Log
 
 Need = Literal["order", "time of day", "another domain"]
 
@@ -68,6 +68,9 @@ class Recommender(LightningModule, Generic[C]):
     """What the data must have for the model to run."""
     random: ClassVar[bool] = False
     """Whether the seed matters. A model with no randomness is confirmed once."""
+
+    version: ClassVar[int] = 1
+    """Raise it in a class when a change alters its scores. That covers its subclasses too."""
 
     def __init__(self, config: C, catalogue: Catalogue) -> None:
         super().__init__()

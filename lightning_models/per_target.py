@@ -8,11 +8,11 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from lightning_models.bags import Bags, Ratings, domain_items
 from lightning_models.base import TrainedConfig, TrainedRecommender, Workshop
-from lightning_models.histories import Histories
-from lightning_models.log import Catalogue, Log
-from lightning_models.pairs import Pairs, PairSampler, Sources, positives
+from lightning_models.data.histories import Histories
+from lightning_models.data.item_sets import Bags, Ratings, domain_items
+from lightning_models.data.log import Catalogue, Log
+from lightning_models.data.pairs import Pairs, PairSampler, Sources, positives
 
 
 class PairConfig(TrainedConfig):

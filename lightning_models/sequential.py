@@ -7,12 +7,12 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
 from lightning_models.base import TrainedConfig, TrainedRecommender
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
+from lightning_models.data.log import Catalogue, Log
+from lightning_models.data.windows import Batch, Windows
+from lightning_models.decoders.item_scores import item_scores
+from lightning_models.decoders.softmax_loss import sampled_softmax_loss, softmax_loss
 from lightning_models.layers.counts import ItemCounts
-from lightning_models.layers.item_scores import item_scores
-from lightning_models.layers.softmax_loss import sampled_softmax_loss, softmax_loss
-from lightning_models.log import Catalogue, Log
-from lightning_models.windows import Batch, Windows
 
 SAMPLE_POWER = 0.75
 """A sampled softmax draws items in proportion to (training count + 1) to this power."""

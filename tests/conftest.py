@@ -10,8 +10,8 @@ from hypothesis import settings
 from support.processes import leftovers
 
 from harness.data.datasets import load_dataset
-from harness.protocols.named import make_split
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -19,6 +19,18 @@ settings.load_profile("quick")
 TESTS = Path(__file__).parent
 # Ray's workers and the command line's processes import `support` too.
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(TESTS), os.getenv("PYTHONPATH")]))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture go to one worker, and those that start Ray begin first."""
+    for item in items:
+        variant = getattr(item, "callspec", None) and item.callspec.params.get("variant")
+        shared = f"{item.path.stem} {variant}" if variant else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(shared.replace("@", " ")))
+    items.sort(
+        key=lambda item: item.path.stem not in ("test_end_to_end", "test_tutorial", "test_api")
+    )
 
 
 @pytest.fixture(autouse=True)

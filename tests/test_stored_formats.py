@@ -1,41 +1,111 @@
-"""What a release has stored must open, whole, in every later one. Never regenerate `stored/`."""
+"""What a release has stored must open, whole, in every later one. Never regenerate `stored/`.
 
+Each format's `recommendations.csv` holds what its own release recommended from those weights.
+"""
+
+import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
-import torch
+from support.pretend import sweep
 
+from harness import api
 from harness.data.datasets import load_dataset
-from harness.protocols.named import make_splits
-from harness.report.leaderboard import COLUMNS, build_leaderboard
-from harness.sweep.folder import ResultsFolder
-from harness.sweep.studies import Study
-from harness.sweep.study_file import open_storage
+from harness.errors import UserError
+from harness.protocols.tasks import make_splits
+from harness.registry.resolve import resolve
+from harness.registry.specs import load_specs
+from harness.report.leaderboard import COLUMNS
+from harness.results.folder import ResultsFolder
+from harness.results.study_file import read_studies
+from harness.sweep.plan import plan_sweep
 
 STORED = Path(__file__).parent / "stored"
+FOLDERS = sorted(f"{path.parent.name}/{path.name}" for path in STORED.glob("*/results-*"))
+SCORES = [*COLUMNS[: COLUMNS.index("ci_low")], "valid_mean", "n_seeds", "n_cases"]
+pytestmark = pytest.mark.filterwarnings("ignore::harness.errors.HarnessWarning")
 
 
-@pytest.mark.parametrize("name", ["accounts", "ratings"])
-def test_format_1(name):
-    shutil.copytree(STORED / "format-1", "copy")
-    folder = ResultsFolder(Path("copy", f"results-{name}"))
-    manifest = folder.manifest()
+def copied(name):
+    """The folder and its data. Any model file is put back where the user had it."""
+    folder = Path(shutil.copytree(STORED / name, "out"))
+    for entry in ResultsFolder(folder).manifest().models.values():
+        for file, text in entry.texts.items():
+            Path(file).write_text(text)
+    kind = "ratings" if "ratings" in name else "accounts"
+    return folder, load_dataset((STORED / name).with_name(f"data-{kind}"))
 
-    written = pd.read_csv(folder.path / "leaderboard.csv")
-    table = build_leaderboard(folder.path).table[COLUMNS]
-    scores = [*COLUMNS[: COLUMNS.index("ci_low")], "valid_mean", "n_seeds", "n_cases"]
-    pd.testing.assert_frame_equal(table[scores], written[scores], check_dtype=False)
 
-    storage = open_storage(folder.studies_file)
-    for key, standing in folder.standings(manifest).items():
-        assert standing.finished
-        assert Study(storage, key, standing.entry).records() == standing.trials
-        assert torch.load(folder.run_folder(key, 1) / "weights.pt", weights_only=True)
-    storage.engine.dispose()
+@pytest.mark.parametrize("name", FOLDERS)
+def test_the_same_scores_trials_and_splits(name):
+    path, data = copied(name)
+    folder, written = ResultsFolder(path), pd.read_csv(path / "leaderboard.csv")
+    table, manifest = api.leaderboard(path), folder.manifest()
+    pd.testing.assert_frame_equal(table[SCORES], written[SCORES], check_dtype=False)
+    assert (api.status(path)["state"], api.status(path)["damage"]) == ("finished", [])
+    assert sorted(map(repr, read_studies(folder.studies_file))) == sorted(
+        map(repr, folder.trials())
+    )
+    digests = {task: split.digest() for task, split in make_splits(data, manifest.data).items()}
+    assert digests == {task: stored.digest for task, stored in manifest.tasks.items()}
 
-    splits = make_splits(load_dataset(Path("copy", f"data-{name}")), manifest.data)
-    assert {task: split.digest() for task, split in splits.items()} == {
-        task: stored.digest for task, stored in manifest.tasks.items()
-    }
+
+@pytest.mark.parametrize("name", FOLDERS)
+def test_the_same_recommendations_from_every_models_weights(name):
+    path, data = copied(name)
+    events = data.events[data.events["account"].isin(data.events["account"].unique()[:2])]
+    history = events.drop(columns=["sequence", "order", "known", "member"], errors="ignore")
+    expected = pd.read_csv((STORED / name).with_name("recommendations.csv"), dtype={"account": str})
+    expected = expected[expected["folder"] == name.rpartition("-")[2]]
+    assert set(expected["model"]) == set(ResultsFolder(path).manifest().models)
+    for model, rows in expected.groupby("model"):
+        table = api.recommend(path, history, model.replace("mymodel", "my_model.py:MyModel"), top=4)
+        rows = rows[table.columns].reset_index(drop=True)
+        pd.testing.assert_frame_equal(
+            table, rows, check_dtype=False, rtol=1e-4, atol=1e-5, obj=model
+        )
+
+
+def test_every_model_has_stored_weights():
+    manifests = (ResultsFolder(STORED / name).manifest() for name in FOLDERS)
+    assert set(load_specs()) <= {name for manifest in manifests for name in manifest.models}
+
+
+def test_format_1_knows_twenty_ranks_and_nothing_deeper():
+    path = STORED / "format-1/results-accounts"
+    cases = api.cases(path, "psjnet2", 1, metrics="recall@3,recall@21,mrr")
+    stored = pd.read_parquet(path / "runs/all/psjnet2/seed-1/cases.parquet")
+    assert list(cases["recall@3"]) == list(stored["mrr@5"] > 0.3) and cases["recall@3"].any()
+    assert cases[["recall@21", "mrr", "target"]].isna().all(axis=None)
+    assert cases["rank"].max() <= 20 and list(cases["rank"].isna()) == list(
+        stored["recall@20"] == 0
+    )
+    for form in "table", "markdown", "latex", "html":
+        assert "n/a" in api.report(path, metrics="recall@21,mrr@20", format=form)
+    ratings = api.leaderboard(STORED / "format-1/results-ratings", metrics="ndcg@10,ndcg@5")
+    assert list(np.isnan(ratings["mean"])) == list(ratings["metric"] == "ndcg@5")
+
+
+def test_format_1_is_extended_but_for_a_model_whose_scores_have_changed():
+    path, data = copied("format-1/results-models")
+    manifest = ResultsFolder(path).manifest()
+    shutil.copy(STORED.parents[1] / "examples/my_model.yaml", ".")
+    pins = {f"{k}={v}" for entry in manifest.models.values() for k, v in entry.pinned.items()}
+    names = [*(name for name in manifest.models if name in load_specs()), "my_model.py:MyModel"]
+    entries = resolve(names, sorted(pins), max_epochs=2)
+    _, jobs = sweep(plan_sweep(data, entries, manifest.data, trials=1, seeds=1, out=path))
+    assert jobs == [] and json.loads((path / "sweep.json").read_text())["format"] > 1
+    with pytest.raises(UserError, match=r"cross_domain=false: its version was 0, now 1"):
+        api.sweep(
+            STORED / "format-1/data-accounts",
+            "psjnet-plus",
+            settings=sorted(pin for pin in pins if pin.startswith(("hidden", "lr", "batch"))),
+            grid="psjnet-plus.cross_domain=false",
+            max_epochs=2,
+            max_history=8,
+            out=path,
+            address="local",
+        )

@@ -14,18 +14,15 @@ from support.processes import harness
 
 from harness import api
 from harness.data.datasets import load_dataset
-from harness.data.hints import Hints
 from harness.errors import UserError
 from harness.external.export import export
 from harness.external.predictions import add_predictions
 from harness.registry.resolve import resolve
 from harness.registry.specs import model_class
-from harness.report import captions
 from harness.report.leaderboard import build_leaderboard
-from harness.report.reproduce import command
-from harness.serving.histories import read_histories
-from harness.serving.winner import Winner
-from harness.sweep.folder import ResultsFolder
+from harness.report.tables import captions
+from harness.report.tables.commands import command
+from harness.results.folder import ResultsFolder
 
 ROOT = Path(__file__).parents[1]
 MINE = f"{ROOT / 'examples/my_model.py'}:MyModel"
@@ -118,6 +115,9 @@ def test_recommended_lists_score_as_the_evaluators_ranks_do(swept, cases, model)
     name = "mymodel" if model == MINE else model
     ours, theirs = (board.folder.cases(("all", n), 1) for n in (name, "external:copy"))
     begun = np.array([bool(cases[case]["history"]["items"]) for case in test.index])
+    assert [list(top[:20]) for top in ours["top"][begun]] == list(map(list, theirs["top"][begun]))
+    ours, theirs = (table.drop(columns="top") for table in (ours, theirs))
+    ours["rank"] = ours["rank"].where((ours["rank"] <= 20) | (ours["rank"] == np.inf))
     pd.testing.assert_frame_equal(ours[begun], theirs[begun], check_dtype=False)
     assert ours["mrr@20"].mean() > 0.01 and "relevant" not in cases[0]
     assert "external:copy: predictions from another tool" in " ".join(captions.warnings(board))
@@ -153,11 +153,12 @@ def test_bad_predictions_are_refused_and_add_nothing(swept, cases, change, probl
 )
 def test_a_history_in_any_form_and_its_unknown_items(swept, text):
     Path("history.txt").write_text(text)
-    advice = Winner(swept[0], MINE).recommend(read_histories(Path("history.txt"), Hints()), 3)
-    assert list(advice.table["item"]) == list(
+    advice = api.load(swept[0], MINE).recommend(Path("history.txt"), top=3)
+    assert list(advice["item"]) == list(
         api.recommend(swept[0], ["V1", "E2", "V3"], MINE, top=3)["item"]
     )
-    assert list(advice.unknown["item"]) == ["odd"] and advice.notes[-1].endswith("odd.")
+    assert [item for _, item in advice.attrs["unknown"]] == ["odd"]
+    assert advice.attrs["warnings"][-1].endswith("odd.")
 
 
 def test_recommend_prints_csv_and_never_runs_a_folders_code(swept):
@@ -169,7 +170,7 @@ def test_recommend_prints_csv_and_never_runs_a_folders_code(swept):
         ["history", "E", "2"],
     ]
     with pytest.raises(UserError, match="Name that file"):
-        Winner(swept[0], "mymodel")
+        api.load(swept[0], "mymodel")
 
 
 def test_explanations_name_the_users_own_items(swept):
@@ -187,7 +188,7 @@ def test_a_worker_without_the_file_gets_the_class_from_the_entry():
     shutil.copy(ROOT / "examples/my_model.py", "gone.py")
     entry = resolve(["gone.py:MyModel"])["mymodel"]
     Path("gone.py").unlink()
-    given = entry.source, entry.file_code
+    given = entry.source, entry.texts
     code = f"from harness.registry.specs import *; print(model_class(*{given!r}).Config())"
     assert "fade=0.7" in subprocess.check_output([sys.executable, "-c", code], text=True)
     Path("broken.py").write_text("import torch\nundefined\n")

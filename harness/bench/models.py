@@ -13,11 +13,10 @@ from harness.bench.clock import WARM_UP, timed
 from harness.evaluation.evaluator import evaluate
 from harness.protocols.split import Development
 from harness.registry.entry import Entry
-from harness.registry.specs import model_class
 from harness.training.loop import train
 from harness.training.progress import Observer
 from lightning_models.base import TrainedConfig, TrainedRecommender
-from lightning_models.log import Log
+from lightning_models.data.log import Log
 from lightning_models.sequential import SequenceRecommender
 
 CASES = 2048
@@ -37,7 +36,7 @@ class ModelTimes(BaseModel):
 
 
 def time_model(entry: Entry, data: Development, device: torch.device, steps: int) -> ModelTimes:
-    kind = model_class(entry.source)
+    kind = entry.model_class()
     torch.manual_seed(0)
     model = kind(kind.Config.model_validate(entry.base), data.catalogue)
     prepare_seconds = timed(lambda: model.prepare(data.train), device)

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn, sigmoid, tanh
 from torch.nn import functional as F
 
-from lightning_models.histories import Histories
-from lightning_models.windows import Batch
+from lightning_models.data.histories import Histories
+from lightning_models.data.windows import Batch
 
 
 def plain_loss(model: Any, batch: Batch) -> Tensor:

@@ -10,12 +10,13 @@ from statistics import median
 from pydantic import BaseModel
 
 from harness.data.events import Dataset
+from harness.execution.run import run_sweep
 from harness.protocols.options import DataOptions
 from harness.registry.resolve import resolve
+from harness.results.progress import Progress
 from harness.sweep.plan import plan_sweep
-from harness.sweep.progress import Progress, Watcher
+from harness.sweep.progress import Watcher
 from harness.sweep.resources import Resources
-from harness.sweep.run import run_sweep
 
 
 class SweepTimes(BaseModel):

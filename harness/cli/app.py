@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 
 import typer
 
@@ -17,7 +18,7 @@ from harness.cli import (
     sweep,
     train,
 )
-from harness.errors import UserError
+from harness.errors import HarnessWarning, UserError
 
 app = typer.Typer(
     help="Benchmark cross-domain and shared-account recommenders.",
@@ -40,6 +41,7 @@ app.add_typer(external.app, name="external")
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    warnings.simplefilter("ignore", HarnessWarning)  # Each command prints them in its own place.
     try:
         status = app(prog_name="harness", standalone_mode=False)
     except UserError as error:

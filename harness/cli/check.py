@@ -1,34 +1,20 @@
 """`harness check`."""
 
-from typing import Annotated
+from typing import Any
 
 import typer
 
+from harness import api
 from harness.cli import flags
+from harness.cli.options import with_flags
+from harness.training.options import CheckOptions
 
 
-def check(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A name, or my_model.py:MyModel.")],
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting.")
-    ] = None,
-    max_epochs: flags.MaxEpochs = 30,
-) -> None:
+@with_flags(CheckOptions)
+def check(model: flags.Model, **options: Any) -> None:
     """Run the contract that every model must keep, on simulated data."""
-    from harness.contract import CHECKS, Contract
-    from harness.registry.resolve import resolve
-    from harness.registry.specs import model_class
-
-    (entry,) = resolve([model], settings or (), debugging=True).values()
-    kind, failed = model_class(entry.source), False
-    for ratings in [False] if "order" in entry.needs else [False, True]:
-        contract = Contract(kind, kind.Config.model_validate(entry.base), max_epochs, ratings)
-        for name in CHECKS:
-            try:
-                getattr(contract, name)()
-                outcome = "ok"
-            except AssertionError as error:
-                outcome, failed = f"FAILED: {error}", True
-            print(f"{'ratings' if ratings else 'next item'}, {name}: {outcome}", flush=True)
-    if failed:
+    table = api.check(model, **options)
+    for row in table.itertuples():
+        print(f"{row.data}, {row.check}: {'ok' if row.ok else f'FAILED: {row.problem}'}")
+    if not table["ok"].all():
         raise typer.Exit(1)

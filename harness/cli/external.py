@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from harness import api
 from harness.cli import flags
-from harness.cli.console import note, results
+from harness.cli.printing import print_report
 
 app = typer.Typer(help="Put another tool's predictions on a leaderboard.", no_args_is_help=True)
 
@@ -21,10 +22,7 @@ def export(
     data: Data = None,
 ) -> None:
     """Write a sweep's training data and cases as JSON Lines, without the test answers."""
-    from harness.external.export import export as write
-    from harness.sweep.folder import ResultsFolder
-
-    write(ResultsFolder(folder).manifest(), out, data)
+    api.export_cases(folder, out, data=data)
     print(f'Wrote {out}. For each line of test.jsonl, write {{"case": ..., "items": [best, ...]}}')
 
 
@@ -41,10 +39,5 @@ def add(
     data: Data = None,
 ) -> None:
     """Score ranked lists for the exported test cases, and add them as a row."""
-    from harness.external.predictions import add_predictions
-    from harness.report.terminal import to_terminal
-
-    board, notes = add_predictions(folder, name, files, deterministic, data)
-    for line in notes:
-        note(line)
-    results().print(to_terminal(board))
+    api.add_predictions(folder, name, *files, deterministic=deterministic, data=data)
+    print_report(folder)

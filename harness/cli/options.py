@@ -8,11 +8,16 @@ from typing import Annotated, Any, get_args, get_origin
 from typer import Option
 
 from harness.data.hints import Hints
-from harness.options import Options
+from harness.options import Options, as_typed
 from harness.protocols.options import DataOptions
+from harness.sweep.options import PlaceOptions
 
 Command = Callable[..., None]
-PANELS: dict[type[Options], str] = {DataOptions: "Data", Hints: "Reading files"}
+PANELS: dict[type[Options], str] = {
+    PlaceOptions: "Where it runs",
+    DataOptions: "Data",
+    Hints: "Reading files",
+}
 
 
 def with_flags(*groups: type[Options]) -> Callable[[Command], Command]:
@@ -35,7 +40,10 @@ def with_flags(*groups: type[Options]) -> Callable[[Command], Command]:
 
 
 def _parameters(group: type[Options]) -> Iterator[inspect.Parameter]:
-    for key, field in group.model_fields.items():
+    """The group's own fields first, and then those that it inherits."""
+    declared = (key for each in group.__mro__ for key in inspect.get_annotations(each))
+    for key in (key for key in declared if key in group.model_fields):
+        field = group.model_fields[key]
         extra: Any = field.json_schema_extra
         several = get_origin(field.annotation) in (tuple, dict)
         kinds = (field.annotation, *get_args(field.annotation))
@@ -46,6 +54,7 @@ def _parameters(group: type[Options]) -> Iterator[inspect.Parameter]:
             group.flag_name(key),
             metavar=extra["metavar"] or None,
             help=field.description,
+            show_default=as_typed(field.default) if several and field.default else True,
             rich_help_panel=PANELS.get(group),
         )
         yield inspect.Parameter(

@@ -1,43 +1,37 @@
 """`harness status`."""
 
+from harness import api
 from harness.cli import flags
-from harness.cli.console import results
+from harness.display.console import results
+
+STATES = {
+    "running": "Running.",
+    "finished": "Finished.",
+    "detached": "Detached: this is the last copy from the head. The sweep's command reattaches.",
+    "stopped": "Stopped. The sweep's command resumes it.",
+}
 
 
 def status(path: flags.Folder) -> None:
     """Show a running or stopped sweep: its progress, best configs and failures."""
-    from harness.cli.sweep_display import clock, progress_table
+    from harness.display.sweep_progress import clock, progress_table
     from harness.registry.space import show_all
-    from harness.sweep.folder import ResultsFolder
-    from harness.sweep.progress import by_model
-    from harness.sweep.repair import inspect
+    from harness.sweep.status import Status
 
-    folder, console = ResultsFolder(path), results()
-    manifest = folder.manifest()
-    standings = list(inspect(folder, manifest).values())
-    live = folder.progress() if (in_use := folder.in_use()) else None
-    if in_use:
-        state = f"Running: {clock(live)}." if live else "Running."
-    elif all(standing.finished for standing in standings):
-        state = "Finished."
-    elif manifest.where and manifest.where.kind == "cluster":
-        state = "Detached: this is the last copy from the head. The sweep's command reattaches."
-    else:
-        state = "Stopped. The sweep's command resumes it."
-    place = f", on {manifest.where}" if manifest.where else ""
-    console.print(f"{manifest.dataset}, {manifest.data.protocol} protocol{place}", style="bold")
-    console.print(state, end="\n\n")
-    console.print(progress_table(live.models if live else by_model(standings, [])))
-
+    found, console = Status.model_validate(api.status(path)), results()
+    place = f", on {found.where}" if found.where else ""
+    console.print(f"{found.dataset}, {found.protocol} protocol{place}", style="bold")
+    console.print(f"Running: {clock(found)}." if found.seconds else STATES[found.state], end="\n\n")
+    console.print(progress_table(found.models))
     sections = {
-        "Damaged files": list(map(str, folder.damage.values())),
+        "Damaged files": found.damage,
         "Best configs": [
-            f"{s.label}, trial {s.best.number}: {show_all(s.best.params)}"
-            for s in standings
-            if s.best and s.best.params
+            f"{model}, trial {number}: {show_all(searched)}"
+            for model, (number, searched) in found.best.items()
+            if searched
         ],
-        f"Failures (tracebacks are in {folder.log_file})": [
-            f"{s.label} {what}: {cause}" for s in standings for what, cause in s.failures.items()
+        f"Failures (tracebacks are in {path / 'sweep.log'})": [
+            f"{job}: {cause}" for job, cause in found.failures.items()
         ],
     }
     for title, lines in sections.items():

@@ -15,9 +15,9 @@ from ray.job_submission import JobSubmissionClient
 
 from harness.atomic import staged, write_text
 from harness.cluster import transfer
-from harness.cluster.wire import MARK, Reply, Request
+from harness.cluster.messages import MARK, Reply, Request
 from harness.errors import UserError
-from harness.sweep.folder import ResultsFolder
+from harness.results.folder import ResultsFolder
 
 FOLLOW_SECONDS = 60
 

@@ -4,13 +4,13 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from harness.cluster.where import locate
-from harness.cluster.wire import Reply, Request
+from harness.cluster.locate import locate
+from harness.cluster.messages import Reply, Request
 from harness.data import store
 from harness.errors import UserError
+from harness.execution.run import run_sweep
 from harness.sweep.plan import plan_sweep
 from harness.sweep.progress import Watcher
-from harness.sweep.run import run_sweep
 
 
 class _Events(Watcher):
@@ -25,6 +25,8 @@ class _Events(Watcher):
 def main() -> None:
     request, events = Request.model_validate_json(Path("request.json").read_bytes()), _Events()
     asked = request.manifest
+    for name, pickled in request.classes.items():
+        asked.models[name].pickled = bytes.fromhex(pickled)
     try:
         plan = plan_sweep(
             store.read(Path("data")),

@@ -4,15 +4,15 @@ import os
 
 import torch
 
-from harness.cluster.connection import probe
 from harness.cluster.remote import run_on_cluster
-from harness.cluster.where import Where
+from harness.execution.connection import probe
+from harness.execution.run import run_sweep
 from harness.report.leaderboard import Leaderboard
+from harness.results.where import Where
 from harness.sweep.plan import Plan
 from harness.sweep.progress import Watcher
 from harness.sweep.resources import Capacity, Resources, Shape
 from harness.sweep.resume import outlook
-from harness.sweep.run import run_sweep
 
 
 def launch(plan: Plan, where: Where, resources: Resources, watcher: Watcher) -> Leaderboard:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from harness.cluster.wire import MARK
+from harness.cluster.messages import MARK
 
 QUIET_SECONDS = 180
 COPY_SECONDS = 3600

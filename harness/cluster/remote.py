@@ -12,18 +12,18 @@ from uuid import uuid4
 
 from harness.atomic import write_text
 from harness.cluster import transfer
-from harness.cluster.connection import PACKAGES
 from harness.cluster.launcher import Launcher, LauncherError
-from harness.cluster.where import Where, unreachable
-from harness.cluster.wire import MARK, SWEEPS, Reply, Request
+from harness.cluster.messages import MARK, SWEEPS, Reply, Request
 from harness.data import store
 from harness.errors import UserError
-from harness.report.files import write_leaderboards
+from harness.execution.connection import PACKAGES
+from harness.report.formats.files import write_leaderboards
 from harness.report.leaderboard import Leaderboard, build_leaderboard
-from harness.sweep.disk import explaining_a_full_disk
+from harness.results.disk import explaining_a_full_disk
+from harness.results.repair import repair
+from harness.results.where import Where, unreachable
 from harness.sweep.plan import Plan
 from harness.sweep.progress import Watcher
-from harness.sweep.repair import repair
 from harness.sweep.resources import Resources
 from harness.sweep.resume import merge
 
@@ -81,7 +81,11 @@ class _Remote:
         stored = folder.stored_manifest() or plan.manifest
         folder.write_manifest(stored.model_copy(update={"where": self.where}))
         request = Request(
-            manifest=plan.manifest, resources=resources, redo=plan.redo, commit=plan.commit
+            manifest=plan.manifest,
+            resources=resources,
+            redo=plan.redo,
+            commit=plan.commit,
+            classes={n: e.pickled.hex() for n, e in plan.manifest.models.items() if e.pickled},
         )
         with tempfile.TemporaryDirectory() as scratch:
             bundle = Path(scratch, self.bundle)

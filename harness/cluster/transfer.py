@@ -11,9 +11,9 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from harness.atomic import STAGING
-from harness.report.files import FILES
-from harness.sweep.folder import ResultsFolder
-from harness.sweep.study_file import snapshot
+from harness.report.formats.files import FILES
+from harness.results.folder import ResultsFolder
+from harness.results.study_file import snapshot
 
 INDEX = "index.json"
 
@@ -73,11 +73,11 @@ def unpack(archive: Path, folder: ResultsFolder) -> None:
                     _move(incoming.path / name, folder.path / name)
 
         install("set-aside/")
-        shelved = {file.read_bytes() for file in folder.path.glob("set-aside/**/run.json")}
+        kept_aside = {file.read_bytes() for file in folder.path.glob("set-aside/**/run.json")}
         for name, signature in signatures(folder).items():
             run = folder.path / name
             if name.startswith("runs/") and run.is_dir() and index.get(name) != signature:
-                is_copy = (run / "run.json").read_bytes() in shelved
+                is_copy = (run / "run.json").read_bytes() in kept_aside
                 _move(
                     run,
                     (Path(scratch) if is_copy else folder.path / "set-aside") / signature / name,

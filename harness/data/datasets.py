@@ -1,30 +1,47 @@
 """From what the user types, a name or a path, to a dataset."""
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+
+import pandas as pd
 
 from harness.data import release, store
 from harness.data.events import Dataset
 from harness.data.hints import Hints
-from harness.data.rating_simulator import simulate_ratings
 from harness.data.readers.files import OnBytes, name_and_kind
-from harness.data.simulator import simulate
+from harness.data.simulators.accounts import simulate
+from harness.data.simulators.ratings import simulate_ratings
 from harness.data.sources import read_paths
 from harness.errors import UserError, unknown
 
 SIMULATORS: dict[str, Callable[[], Dataset]] = {"demo": simulate, "demo-ratings": simulate_ratings}
+Source = str | Path | pd.DataFrame
 
 
 def load_dataset(
-    source: str | Path, on_bytes: OnBytes | None = None, hints: Hints | None = None
+    source: Source, on_bytes: OnBytes | None = None, hints: Hints | None = None
 ) -> Dataset:
     """A name wins over a file of the same name; `./NAME` or a `Path` always means the file."""
     hints = hints or Hints()
+    if isinstance(source, pd.DataFrame):
+        with as_file(source) as file:
+            return replace(_load(file, None, hints), origin=(file.name, *hints.flags()))
     dataset = _load(source, on_bytes, hints)
     shadowed = isinstance(source, Path) and str(source) in list_datasets()
     return replace(dataset, origin=(f"./{source}" if shadowed else str(source), *hints.flags()))
+
+
+@contextmanager
+def as_file(table: pd.DataFrame) -> Iterator[Path]:
+    """So that a DataFrame is read, and checked, exactly as a file is."""
+    mixed = {name: "string" for name, kind in table.dtypes.items() if kind.kind == "O"}
+    with tempfile.TemporaryDirectory() as scratch:
+        file = Path(scratch, "data.parquet")
+        table.astype(mixed).rename(columns=str).to_parquet(file, index=False)
+        yield file
 
 
 def _load(source: str | Path, on_bytes: OnBytes | None, hints: Hints) -> Dataset:

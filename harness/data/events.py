@@ -1,6 +1,7 @@
 """The one table that every reader yields."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -48,6 +49,9 @@ class Dataset:
     def shared(self) -> bool:
         """Whether its accounts were put together from known members."""
         return "member" in self.events
+
+    def about(self) -> dict[str, Any]:
+        return {"name": self.name, "summary": self.summary(), "notes": [*self.reading, *self.notes]}
 
     def summary(self) -> str:
         events = self.events

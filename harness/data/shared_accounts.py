@@ -1,7 +1,7 @@
 """Shared accounts from single users' logs, by the recipe that made PSJNet's HAmazon."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,21 +12,10 @@ from harness.data.events import Dataset
 from harness.data.hints import Hints
 from harness.data.meaning.files import file_domain
 from harness.data.readers.files import OnBytes
+from harness.data.recipe import Recipe
 from harness.data.sequences import as_sequences, item_keys, tidied
 from harness.data.sources import read_paths, source
 from harness.errors import UserError
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """The defaults are the paper's. Of a value per domain, the last serves any further domains."""
-
-    seed: int = 0
-    members: tuple[int, ...] = (2, 3, 4)
-    min_item_events: tuple[int, ...] = (6, 11)
-    min_user_events: int = 11
-    min_sequence_events: tuple[int, ...] = (5, 2)
-    max_length: int = 60
 
 
 def build_dataset(

@@ -32,6 +32,8 @@ class File(NamedTuple):
 def read_paths(
     name: str, paths: Sequence[str | Path], hints: Hints, on_bytes: OnBytes | None
 ) -> Dataset:
+    if not paths:
+        raise UserError("Give at least one file or folder.")
     given = list(map(source, paths))
     files = _without_skipped(
         [File(domain, file, file == path) for domain, path in given for file in _files(path)], hints

@@ -7,11 +7,13 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from harness.evaluation.metrics import per_case
+from harness.evaluation.case_table import case_table
+from harness.evaluation.metric import metric_named
+from harness.evaluation.ranks import TOP, Ranks
 from harness.protocols.split import Cases
 from lightning_models.base import Recommender
-from lightning_models.histories import Histories
-from lightning_models.log import spans
+from lightning_models.data.histories import Histories
+from lightning_models.data.log import spans
 
 MAX_BATCH = 512
 MAX_EVENTS = 1 << 16
@@ -30,35 +32,58 @@ def evaluate(
     metrics: Sequence[str],
     domains: Sequence[int] | None = None,
     on_batch: Callable[[], None] = lambda: None,
+    item_ids: Sequence[np.ndarray] | None = None,
 ) -> pd.DataFrame:
-    """A row per case of `domains` (default: all), with `case, account, domain` and the metrics."""
-    was_training = model.training
+    """A row per case of `domains` (default: all), with `case, account, domain` and the metrics.
+
+    Given each domain's `item_ids`, it has all the columns of `case_table` too.
+    """
+    was_training, named = model.training, {name: metric_named(name) for name in metrics}
+    lists = item_ids is not None or any(metric.needs for metric in named.values())
     model.eval()
     frames = []
     for domain in np.unique(cases.domain).tolist() if domains is None else domains:
-        chosen = np.flatnonzero(cases.domain == domain)
-        length = (cases.cut - cases.start)[chosen]
-        owners, ranks = [], []
-        for batch in batches(length, model, domain):
-            part = cases.take(chosen[batch])
-            owners.append(np.repeat(batch, part.answer_stop - part.answer_start))
-            ranks.append(_rank_answers(model, part, domain))
-            on_batch()
-        case, rank = np.concatenate(owners), torch.cat(ranks).cpu().numpy().astype(np.float64)
-        columns = {
-            "case": chosen,
-            "account": cases.account[chosen],
-            "domain": model.catalogue.domains[domain],
-        }
-        frames.append(pd.DataFrame(columns | {m: per_case(m, case, rank) for m in metrics}))
+        chosen, name = np.flatnonzero(cases.domain == domain), model.catalogue.domains[domain]
+        ranks = _rank(model, cases.take(chosen), domain, lists, on_batch)
+        if item_ids is None:
+            table = pd.DataFrame({"case": chosen, "account": cases.account[chosen], "domain": name})
+        else:
+            several = model.catalogue.max_history is None
+            table = case_table(cases, domain, name, ranks, item_ids[domain], several)
+        scores = {n: m.per_case(ranks) if m.is_known(ranks) else np.nan for n, m in named.items()}
+        frames.append(table.assign(**scores))
     model.train(was_training)
     return pd.concat(frames, ignore_index=True)
 
 
-def domain_means(table: pd.DataFrame) -> dict[str, dict[str, float]]:
-    """`{domain: {metric: mean}}` of a table from `evaluate`."""
-    means = table.drop(columns=["case", "account"]).groupby("domain", sort=False).mean()
-    return {str(domain): {str(m): v for m, v in row.items()} for domain, row in means.iterrows()}
+@torch.no_grad()
+def candidate_scores(model: Recommender, cases: Cases, domain: int) -> Tensor:
+    """[cases, items] for one batch of the domain's cases. An item that is no candidate has NaN."""
+    histories = Histories.gather(cases.log, cases.sequence, cases.start, cases.cut)
+    scores = model.score(histories.to(model.device), domain)
+    expected = (len(cases), model.catalogue.sizes[domain])
+    if scores.shape != expected:
+        raise ValueError(f"the model's scores have shape {tuple(scores.shape)}, not {expected}")
+    if scores.max().isnan():
+        raise NotANumberError("the model gave a NaN score")
+    row, item = (torch.from_numpy(each).to(scores.device) for each in cases.excluded())
+    return scores.index_put((row, item), scores.new_tensor(torch.nan)) if len(row) else scores
+
+
+def top_of(scores: Tensor, count: int) -> Tensor:
+    """[Q, at most `count`] Each row's best items in the order of `rank_of`; -1 past the last."""
+    count = min(count, scores.shape[1])
+    values = scores.nan_to_num(-torch.inf, torch.inf)  # A score of -inf still beats no candidate.
+    best, item = values.topk(min(count + 1, scores.shape[1]))
+    item, last = item[:, :count], best[:, count - 1 : count]
+    if len(rows := (best[:, count:] == last).nonzero()[:, 0]):  # A tie runs past the list's end.
+        above, tied = values[rows] > last[rows], values[rows] == last[rows]
+        room = count - above.sum(1, keepdim=True)
+        taken = above | (tied & (tied.cumsum(1, dtype=torch.int32) <= room))
+        item[rows] = taken.nonzero()[:, 1].view(-1, count)
+    item = item.sort().values
+    item = item.gather(1, values.gather(1, item).argsort(dim=1, descending=True, stable=True))
+    return item.masked_fill(scores.gather(1, item).isnan(), -1)
 
 
 def rank_of(scores: Tensor, item: Tensor) -> Tensor:
@@ -97,24 +122,28 @@ def batches(length: np.ndarray, model: Recommender, domain: int) -> Iterator[np.
         waiting = waiting[count:]
 
 
-@torch.no_grad()
-def _rank_answers(model: Recommender, cases: Cases, domain: int) -> Tensor:
-    log, device = cases.log, model.device
-    histories = Histories.gather(log, cases.sequence, cases.start, cases.cut)
-    scores = model.score(histories.to(device), domain)
-    expected = (len(cases), model.catalogue.sizes[domain])
-    if scores.shape != expected:
-        raise ValueError(f"the model's scores have shape {tuple(scores.shape)}, not {expected}")
-    if scores.max().isnan():
-        raise NotANumberError("the model gave a NaN score")
+def _rank(
+    model: Recommender, cases: Cases, domain: int, lists: bool, on_batch: Callable[[], None]
+) -> Ranks:
+    """With `lists`, the numbers of candidates and the top items too."""
+    case, _ = spans(cases.answer_start, cases.answer_stop)
+    first = np.searchsorted(case, np.arange(len(cases) + 1))
+    rank, candidates = np.empty(len(case)), np.empty(len(cases), np.int64)
+    top = np.empty((len(cases), min(TOP, model.catalogue.sizes[domain]) * lists), np.int64)
+    for batch in batches(cases.cut - cases.start, model, domain):
+        part = cases.take(batch)
+        scores = candidate_scores(model, part, domain)
+        rank[spans(first[batch], first[batch + 1])[1]] = _rank_answers(scores, part).cpu().numpy()
+        if lists:
+            candidates[batch] = part.candidates(scores.shape[1])
+            top[batch] = top_of(scores, TOP).cpu().numpy()
+        on_batch()
+    return Ranks(case, rank, candidates=candidates, top=top) if lists else Ranks(case, rank)
 
-    def tensors(row: np.ndarray, offset: np.ndarray) -> tuple[Tensor, Tensor]:
-        return torch.from_numpy(row).to(device), torch.from_numpy(log.item[offset]).to(device)
 
-    row, offset = spans(log.bounds[cases.sequence], cases.excluded_stop)
-    if (own := log.domain[offset] == domain).any():
-        scores = scores.index_put(tensors(row[own], offset[own]), scores.new_tensor(torch.nan))
-    rows, items = tensors(*spans(cases.answer_start, cases.answer_stop))
+def _rank_answers(scores: Tensor, cases: Cases) -> Tensor:
+    row, offset = spans(cases.answer_start, cases.answer_stop)
+    rows, items = (torch.from_numpy(e).to(scores.device) for e in (row, cases.log.item[offset]))
     if len(rows) == len(scores):
         return rank_of(scores, items)
     chunks = zip(rows.split(len(scores)), items.split(len(scores)), strict=True)

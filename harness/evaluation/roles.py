@@ -7,8 +7,8 @@ from harness.evaluation.evaluator import batches
 from harness.evaluation.role_match import RoleMatch
 from harness.protocols.split import Cases
 from lightning_models.base import Recommender
-from lightning_models.histories import Histories
-from lightning_models.log import Ints
+from lightning_models.data.histories import Histories
+from lightning_models.data.log import Ints
 
 HISTORIES = 2000
 EVENTS = 50

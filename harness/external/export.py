@@ -8,28 +8,28 @@ from typing import Any
 import numpy as np
 
 from harness.atomic import staged
-from harness.data.datasets import load_dataset
+from harness.data.datasets import Source, load_dataset
 from harness.data.hints import Hints
 from harness.errors import UserError
-from harness.protocols.named import make_splits
 from harness.protocols.split import Cases, Split
-from harness.sweep.manifest import Manifest
+from harness.protocols.tasks import make_splits
+from harness.results.manifest import Manifest
 from harness.sweep.resume import split_change
-from lightning_models.log import Log
+from lightning_models.data.log import Log
 
 
-def splits_of(manifest: Manifest, data: str | None = None) -> dict[str, Split]:
+def splits_of(manifest: Manifest, data: Source | None = None) -> dict[str, Split]:
     """The sweep's own splits, from where its data was, or from `data` if that has moved."""
     source, *flags = manifest.origin
     try:
-        dataset = load_dataset(data or source, hints=Hints.from_flags(flags))
+        dataset = load_dataset(source if data is None else data, hints=Hints.from_flags(flags))
     except UserError as error:
         raise UserError(f"{error} --data says where the sweep's data is now.") from None
     splits = make_splits(dataset, manifest.data)
     digests = {name: task.digest for name, task in manifest.tasks.items()}
     if {name: split.digest() for name, split in splits.items()} != digests:
         notes = [*dataset.notes, *(note for split in splits.values() for note in split.notes)]
-        why = split_change(manifest, data or source, notes)
+        why = split_change(manifest, dataset.origin[0], notes)
         raise UserError(f"The sweep's cases cannot be made again: {why}. Give its data as --data.")
     return splits
 
@@ -39,7 +39,7 @@ def case_prefix(digest: str) -> str:
     return digest[:8] + "-"
 
 
-def export(manifest: Manifest, out: Path, data: str | None = None) -> None:
+def export(manifest: Manifest, out: Path, data: Source | None = None) -> None:
     """A folder per task, or just `out` for the one task `all`."""
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise UserError(f"{out} is not empty. Choose another folder.")
@@ -70,7 +70,7 @@ def _write(file: Path, records: Iterable[dict[str, Any]]) -> None:
 class _Names:
     def __init__(self, split: Split) -> None:
         catalogue = split.development.catalogue
-        self.domains, self.offsets = np.array(catalogue.domains, object), catalogue.offsets
+        self.domains, self.catalogue = np.array(catalogue.domains, object), catalogue
         self.by_domain, self.ids = split.item_ids, np.concatenate(split.item_ids)
 
     def items(self) -> Iterator[dict[str, Any]]:
@@ -86,7 +86,6 @@ class _Names:
     def cases(self, cases: Cases, prefix: str, with_answers: bool) -> Iterator[dict[str, Any]]:
         log = cases.log
         for case, domain in enumerate(cases.domain):
-            seen = np.arange(log.bounds[cases.sequence[case]], cases.excluded_stop[case])
             answers = log.item[cases.answer_start[case] : cases.answer_stop[case]]
             ids = self.by_domain[domain]
             record = {
@@ -94,14 +93,14 @@ class _Names:
                 "account": cases.account[case],
                 "domain": self.domains[domain],
                 "history": self._events(log, slice(cases.start[case], cases.cut[case])),
-                "excluded": ids[np.unique(log.item[seen[log.domain[seen] == domain]])].tolist(),
+                "excluded": ids[np.unique(cases.take(np.array([case])).excluded()[1])].tolist(),
             }
             yield record | ({"relevant": ids[answers].tolist()} if with_answers else {})
 
     def _events(self, log: Log, span: slice) -> dict[str, list[Any]]:
         domain = log.domain[span]
         columns = {
-            "items": self.ids[self.offsets[domain] + log.item[span]],
+            "items": self.ids[self.catalogue.global_items(domain, log.item[span])],
             "domains": self.domains[domain],
         }
         for name, values in ("times", log.time), ("ratings", log.rating):

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from harness.protocols.findings import Audit, Findings
+from harness.protocols.protocol import protocol_named
 from harness.protocols.repeats import is_repeat
 from harness.protocols.split import Cases, Split
-from lightning_models.log import Ints, Log
+from lightning_models.data.log import Ints, Log
 
 RUN = 10
 
@@ -30,6 +31,7 @@ def audit(split: Split) -> Audit:
             for domain, name in enumerate(development.catalogue.domains)
             if (cases.domain == domain).any()
         },
+        shares_accounts=protocol_named(split.options.protocol).shares_accounts,
         unlinked=list(split.unlinked),
     )
 
@@ -38,8 +40,8 @@ def case_flags(split: Split) -> pd.DataFrame:
     """A row per test case, and a column per field of `Findings`."""
     development, cases = split.development, split.test
     train, log = (split.refit or development).train, cases.log
-    first_item = development.catalogue.offsets
-    train_items, items = first_item[train.domain] + train.item, first_item[log.domain] + log.item
+    catalogue, size = development.catalogue, sum(development.catalogue.sizes)
+    train_items, items = (catalogue.global_items(each.domain, each.item) for each in (train, log))
     shared = pd.Index(_runs(log, items)).isin(_runs(train, train_items)[_whole_runs(train)])
     own = sum(
         _count(log.domain == domain, cases) * (cases.domain == domain)
@@ -48,8 +50,8 @@ def case_flags(split: Split) -> pd.DataFrame:
     if split.next_item:
         known = is_repeat(log)
     else:
-        trained = train.account[train.sequence] * first_item[-1] + train_items
-        known = np.isin(log.account[log.sequence] * first_item[-1] + items, trained)
+        trained = train.account[train.sequence] * size + train_items
+        known = np.isin(log.account[log.sequence] * size + items, trained)
 
     def among_answers(marked: np.ndarray) -> np.ndarray:
         before = np.append(0, marked.cumsum())
@@ -82,6 +84,7 @@ def combined(audits: list[Audit]) -> Audit:
         after_training=all(each.after_training for each in audits),
         total=Findings(**summed(each.total.model_dump() for each in audits)),
         domains={name: found for each in audits for name, found in each.domains.items()},
+        shares_accounts=audits[0].shares_accounts,
         unlinked=audits[0].unlinked,
     )
 

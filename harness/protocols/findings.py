@@ -32,6 +32,8 @@ class Audit(BaseModel):
     """Every test target is later than every training event, so sharing an account is no leak."""
     total: Findings
     domains: dict[str, Findings]
+    shares_accounts: bool = False
+    """By the protocol's own design."""
     unlinked: list[str] = []
     """Domains that share no account with another."""
 
@@ -90,7 +92,8 @@ class Audit(BaseModel):
     def by_design(self) -> str | None:
         """For a split such as leave-one-out, which shares accounts and yet does not leak them."""
         total = self.total
-        if self.leak or self.after_training or not (self.next_item and total.shared_account):
+        expected = self.shares_accounts or self.after_training or not self.next_item
+        if self.leak or expected or not total.shared_account:
             return None
         return (
             f"{percent(total.shared_account, total.cases)} of test cases share an account with "

@@ -10,7 +10,7 @@ from harness.protocols.numbering import accounts_of, number_items, to_log
 from harness.protocols.options import FULL_SHARE, DataOptions
 from harness.protocols.split import Cases, Development, Split
 from harness.protocols.twins import find_twins
-from lightning_models.log import Catalogue, Ints
+from lightning_models.data.log import Catalogue, Ints
 
 TEST_FROM = 0.6
 PART_DRAWS = np.array([0, FULL_SHARE, TEST_FROM])

@@ -12,7 +12,7 @@ from harness.protocols.numbering import accounts_of, number_items, to_log
 from harness.protocols.options import DataOptions
 from harness.protocols.repeats import is_repeat
 from harness.protocols.split import Cases, Development, Refit, Split
-from lightning_models.log import Catalogue, Ints, Log
+from lightning_models.data.log import Catalogue, Ints, Log
 
 MIN_REPEAT_SHARE = 0.01
 TRAIN, VALID, TEST = range(3)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from harness.errors import UserError
-from lightning_models.log import Ints, Log
+from lightning_models.data.log import Ints, Log
 
 MAX_ITEMS = 1_000_000
 """In one domain. Every case ranks them all."""

@@ -1,11 +1,10 @@
 """What a protocol declares about itself, and the protocols by name."""
 
-import pkgutil
 from functools import cache
-from importlib import import_module
 from typing import ClassVar, Literal
 
 from harness.data.events import Dataset
+from harness.discovery import named_subclasses
 from harness.errors import unknown
 from harness.protocols import kinds
 from harness.protocols.options import DataOptions
@@ -24,7 +23,7 @@ class Protocol:
     as_published: ClassVar[bool] = False
     """It keeps the data's own split and a benchmark's order of ties. Others shuffle the ties."""
     shares_accounts: ClassVar[bool] = False
-    """Whether test accounts are in training by design, so that this alone is no leak."""
+    """Whether test accounts are in training by design, so that the audit need not remark on it."""
     takes_train_share: ClassVar[bool] = False
 
     def asks_next_item(self, dataset: Dataset) -> bool:
@@ -44,12 +43,7 @@ class Protocol:
 
 @cache
 def protocols() -> dict[str, Protocol]:
-    found = {}
-    for module in pkgutil.iter_modules(kinds.__path__, f"{kinds.__name__}."):
-        for value in vars(import_module(module.name)).values():
-            if isinstance(value, type) and issubclass(value, Protocol) and "name" in vars(value):
-                found[value.name] = value()
-    return dict(sorted(found.items()))
+    return {name: kind() for name, kind in named_subclasses(kinds, Protocol).items()}
 
 
 def protocol_named(name: str | None) -> Protocol:

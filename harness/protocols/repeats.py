@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lightning_models.log import Log
+from lightning_models.data.log import Log
 
 
 def is_repeat(log: Log) -> np.ndarray:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from harness.protocols.options import FULL_SHARE, DataOptions
 from harness.protocols.scales import Scales
-from lightning_models.log import Catalogue, Ints, Log
+from lightning_models.data.log import Catalogue, Ints, Log, spans
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,17 @@ class Cases:
 
     def take(self, index: np.ndarray) -> "Cases":
         return replace(self, **{f.name: getattr(self, f.name)[index] for f in fields(self)[2:]})
+
+    def excluded(self) -> tuple[Ints, Ints]:
+        """Each case with each item of its domain that is no candidate; some come twice."""
+        case, offset = spans(self.log.bounds[self.sequence], self.excluded_stop)
+        own = self.log.domain[offset] == self.domain[case]
+        return case[own], self.log.item[offset[own]]
+
+    def candidates(self, items: int) -> Ints:
+        """How many of the domain's `items` each case ranks."""
+        case, item = self.excluded()
+        return items - np.bincount(np.unique(case * items + item) // items, minlength=len(self))
 
     def sample(self, size: int, seed: int) -> "Cases":
         """A fixed sample, as even over the domains as their sizes allow."""

@@ -1,11 +1,16 @@
 """A model as it enters a sweep or a debug run, with every setting decided or searched."""
 
-from pathlib import Path
+import pickle
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from harness.registry.space import Dimension, Settings, grid, show_all
-from harness.registry.specs import Kind
+from harness.registry.space import Dimension, Settings, Value, grid
+from harness.registry.specs import Kind, model_class
+
+if TYPE_CHECKING:
+    from lightning_models.base import Recommender
 
 MAX_GRID = 256
 """A space with at most this many points is walked through, so that none is tried twice."""
@@ -26,14 +31,17 @@ class Entry(BaseModel):
     pinned: Settings
     """What `--set` gave."""
     search: dict[str, Dimension]
-    code: str
-    """A hash of the model's code."""
+    version: int
+    content: dict[str, str] = {}
+    """Of a user's model: a hash of each of its modules, and of each file that a setting names."""
     max_epochs: int
     """0 for a model that is not trained by gradient."""
-    file_code: str | None = None
-    """The text of a user's model file, which travels to the workers in this way."""
+    texts: dict[str, str] = {}
+    """A user's model file and the modules beside it, which travel to the workers in this way."""
+    pickled: bytes = Field(default=b"", exclude=True, repr=False)
+    """A class that exists only in memory travels like this. It is never stored."""
     follows: str | None = None
-    """It has no search: it takes that model's best config, apart from the keys in `differs`."""
+    """Its parent model. It has no search, and takes the parent's best config but for `differs`."""
     differs: list[str] = []
     data_parallel: bool = False
     """Whether its batches can be shared out among several workers."""
@@ -47,15 +55,26 @@ class Entry(BaseModel):
         """Such as `roles=3`, from the name `psjnet2@roles=3`."""
         return self.name.partition("@")[2] or None
 
-    def fingerprint(self) -> dict[str, str]:
-        """All that its results depend on, the data apart, by the name that a user knows it by."""
-        return {
-            "code": f"{Path(self.source).name} {self.code}",
-            "search space": "; ".join(f"{key}: {d}" for key, d in self.search.items())
-            or (f"that of {self.follows}" if self.follows else "none"),
-            "setting": show_all(self.base, "; "),
-            "--max-epochs": str(self.max_epochs),
-        }
+    def model_class(self) -> "type[Recommender]":
+        return pickle.loads(self.pickled) if self.pickled else model_class(self.source, self.texts)
+
+    def values(self) -> list[Value]:
+        """Every value that a setting has or may be given by name."""
+        return [*self.base.values(), *(d.choices for d in self.search.values())]
 
     def grid(self) -> list[Settings] | None:
         return grid(self.search, self.base, MAX_GRID)
+
+
+def code_changes(before: Entry, version: int, content: Mapping[str, str]) -> list[str]:
+    """How a model's code and files differ from those of an earlier entry, in the user's terms."""
+    changes = [f"its version was {before.version}, now {version}"] * (before.version != version)
+    for name in before.content | dict(content):
+        if name not in before.content:
+            # Any other file that was not there before is one that the model writes.
+            changes += [f"{name} is new to it"] * name.endswith(".py")
+        elif name not in content:
+            changes.append(f"{name} is no longer part of it")
+        elif before.content[name] != content[name]:
+            changes.append(f"{name} has changed")
+    return changes

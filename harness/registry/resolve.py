@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
+from pickle import PicklingError
 
+import cloudpickle
 import yaml
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import PydanticSerializationError
@@ -11,31 +12,31 @@ from pydantic_core import PydanticSerializationError
 from harness.errors import UserError, unknown
 from harness.registry import plugins
 from harness.registry.entry import Entry
-from harness.registry.fingerprint import code_hash
+from harness.registry.fingerprint import content_of, version_of
+from harness.registry.imports import modules_beside
 from harness.registry.space import Dimension, Settings, Value, show
-from harness.registry.specs import Spec, first_problem, load_specs, model_class
+from harness.registry.specs import Space, Spec, first_problem, load_specs, model_class
 from lightning_models.base import ModelConfig, Recommender, TrainedRecommender
 from lightning_models.sequential import SequenceRecommender
 
 
 def resolve(
-    names: Sequence[str] | None = None,
+    models: Sequence[plugins.Model] | None = None,
     assignments: Sequence[str] = (),
     preset: str | None = None,
-    space: Path | None = None,
+    space: Space | None = None,
     max_epochs: int = 50,
     debugging: bool = False,
 ) -> dict[str, Entry]:
-    """`names` defaults to every model. An assignment is `[MODEL.]KEY=VALUE`.
+    """`models` defaults to every model. An assignment is `[MODEL.]KEY=VALUE`.
 
     When `debugging`, no leaderboard will carry the name, so even its own switches may be set.
     """
-    if preset not in (None, "paper"):
-        raise unknown("preset", str(preset), ["paper"])
     if preset and space:
         raise UserError("--preset paper runs no search, so --space has no effect. Drop one.")
-    specs = load_specs(space, names or ())
-    names = list(map(plugins.name_of, names or specs))
+    sources = list(map(plugins.source_of, models or ()))
+    specs = load_specs(space, sources)
+    names = list(map(plugins.name_of, sources or specs))
     for name in names:
         if name not in specs:
             raise unknown("model", name, specs)
@@ -110,7 +111,8 @@ def make_entry(name: str, spec: Spec, pins: Settings, preset: str | None, max_ep
                 raise UserError(f"{where}: {key} depends on {other}, so list {other} first.")
         if not preset and key not in pins:
             search[key] = typed
-    return Entry(
+    file, in_memory = plugins.file_of(spec.source), spec.source in plugins.CLASSES
+    entry = Entry(
         name=name,
         source=spec.source,
         kind=spec.kind,
@@ -120,14 +122,26 @@ def make_entry(name: str, spec: Spec, pins: Settings, preset: str | None, max_ep
         needs=sorted(model.needs),
         base=base,
         fixed=list(spec.fixed),
-        file_code=plugins.read_code(file) if (file := plugins.file_of(spec.source)) else None,
+        texts=modules_beside(file) if file else {},
+        pickled=_pickled(model) if in_memory else b"",
         pinned={key: base[key] for key in pins},
         search=search,
-        code=code_hash(model),
+        version=version_of(model),
         max_epochs=max_epochs if trained else 0,
         data_parallel=getattr(model, "batches", None) is SequenceRecommender.batches,
         pairwise=model.pairwise(model.Config.model_validate(base)),
     )
+    return entry.model_copy(update={"content": content_of(spec.source, model, entry.values())})
+
+
+def _pickled(model: type) -> bytes:
+    try:
+        return cloudpickle.dumps(model)
+    except (TypeError, PicklingError) as error:
+        raise UserError(
+            f"{model.__name__} uses something that cannot be sent to a worker ({error}). "
+            "Make that inside the class."
+        ) from None
 
 
 def _typed(

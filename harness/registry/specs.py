@@ -1,6 +1,6 @@
 """The registered models: one YAML file each in `search_spaces/`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from pkgutil import resolve_name
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from lightning_models.base import Recommender
 
 Kind = Literal["baseline", "paper", "ablation", "new"]
+Space = Path | dict[str, Any]
+"""A file of search spaces, or its content."""
 KINDS = ("baseline", "paper", "ablation", "new")
 
 
@@ -37,18 +39,19 @@ class Spec(BaseModel):
     search: dict[str, Dimension] = {}
 
 
-def model_class(source: str, code: str | None = None) -> "type[Recommender]":
-    """`code` is the text of a user's file, for a node that does not have the file."""
+def model_class(source: str, texts: Mapping[str, str] | None = None) -> "type[Recommender]":
+    """`texts` are those of a user's files, for a node that does not have them."""
+    if source in plugins.CLASSES:
+        return plugins.CLASSES[source]
     if (file := plugins.file_of(source)) is None:
         return resolve_name(source)
-    module = plugins.file_module(file, plugins.read_code(file) if code is None else code)
-    return getattr(module, source.rpartition(":")[2])
+    return getattr(plugins.file_module(file, texts), source.rpartition(":")[2])
 
 
-def load_specs(space: Path | None = None, named: Sequence[str] = ()) -> dict[str, Spec]:
-    """Every model by name: the built-in, the installed, and the `file.py:Class` among `named`.
+def load_specs(space: Space | None = None, named: Sequence[str] = ()) -> dict[str, Spec]:
+    """Every model by name: the built-in, the installed, and the user's own among `named`.
 
-    The file `space` replaces the `search` of the models it names.
+    `space` replaces the `search` of the models it names.
     """
     specs = {}
     for file in files("search_spaces").iterdir():
@@ -62,19 +65,26 @@ def load_specs(space: Path | None = None, named: Sequence[str] = ()) -> dict[str
             except Exception as error:  # A broken package matters only to those who ask for it.
                 if name in map(plugins.name_of, named):
                     raise plugins.not_importable(source, error) from None
-    for source in filter(plugins.file_of, dict.fromkeys(named)):
-        if (name := plugins.name_of(source)) in specs:
+    for source in filter(plugins.is_own, dict.fromkeys(named)):
+        if (name := plugins.name_of(source)) not in specs:
+            specs[name] = _outside_spec(name, source)
+        elif specs[name].source != source:
             raise UserError(
                 f"There is a model called {name} already. Rename the class of {source}."
             )
-        specs[name] = _outside_spec(name, source)
     if space is not None:
-        for name, raw in _parse(space.read_bytes(), str(space)).items():
+        origin = str(space) if isinstance(space, Path) else "--space"
+        spaces = (
+            _parse(space.read_bytes(), origin)
+            if isinstance(space, Path)
+            else _by_name(space, origin)
+        )
+        for name, raw in spaces.items():
             if name not in specs:
-                raise unknown(f"model in {space}:", name, sorted(specs))
-            spec = _validate(specs[name].model_dump(by_alias=True) | raw, name, str(space))
+                raise unknown(f"model in {origin}:", name, sorted(specs))
+            spec = _validate(specs[name].model_dump(by_alias=True) | raw, name, origin)
             if spec.model_copy(update={"search": specs[name].search}) != specs[name]:
-                raise UserError(f"{space}: only the search of {name} can be changed. Use --set.")
+                raise UserError(f"{origin}: only the search of {name} can be changed. Use --set.")
             specs[name] = spec
     return dict(sorted(specs.items(), key=lambda pair: (KINDS.index(pair[1].kind), pair[0])))
 
@@ -88,7 +98,11 @@ def first_problem(error: ValidationError) -> str:
 
 def _outside_spec(name: str, source: str) -> Spec:
     raw: dict[str, Any] = {"about": f"From {source}", "kind": "new", "default_on": []}
-    if file := plugins.space_file(source):
+    try:
+        file = plugins.space_file(source)
+    except ImportError as error:
+        raise plugins.not_importable(source, error) from None
+    if file:
         spaces = _parse(file.read_bytes(), str(file))
         if name not in spaces:
             raise UserError(f"{file} has no entry for {name}. Add one: {name}: {{search: ...}}")
@@ -113,9 +127,12 @@ class _EachKeyOnce(yaml.SafeLoader):
 
 def _parse(content: bytes, origin: str) -> dict[str, dict[str, Any]]:
     try:
-        raw = yaml.load(content, _EachKeyOnce)
+        return _by_name(yaml.load(content, _EachKeyOnce), origin)
     except yaml.YAMLError as error:
         raise UserError(f"{origin} is not valid YAML: {' '.join(str(error).split())}") from None
+
+
+def _by_name(raw: Any, origin: str) -> dict[str, dict[str, Any]]:
     if not isinstance(raw, dict) or not all(isinstance(entry, dict) for entry in raw.values()):
         raise UserError(f"{origin} must look like: psjnet2: {{search: {{roles: [2, 4]}}}}")
     return {str(name).lower(): entry for name, entry in raw.items()}

@@ -7,7 +7,7 @@ from harness.errors import UserError, unknown
 from harness.registry.entry import Entry
 from harness.registry.resolve import checked
 from harness.registry.space import Settings, show
-from harness.registry.specs import load_specs, model_class
+from harness.registry.specs import load_specs
 
 
 def with_variants(
@@ -45,17 +45,17 @@ def _points(grid: str, models: dict[str, Entry]) -> list[Entry]:
     ]
 
 
-def _variant(name: str, leader: Entry, changes: Settings) -> Entry:
-    config = model_class(leader.source, leader.file_code).Config
-    return leader.model_copy(
+def _variant(name: str, parent: Entry, changes: Settings) -> Entry:
+    config = parent.model_class().Config
+    return parent.model_copy(
         update={
             "name": name,
             "kind": "ablation",
-            "ablation_of": [leader.name],
-            "base": checked(config, leader.base | changes, f"Bad variant of {leader.name}"),
-            "pinned": {key: value for key, value in leader.pinned.items() if key not in changes},
+            "ablation_of": [parent.name],
+            "base": checked(config, parent.base | changes, f"Bad variant of {parent.name}"),
+            "pinned": {key: value for key, value in parent.pinned.items() if key not in changes},
             "search": {},
-            "follows": leader.name,
+            "follows": parent.name,
             "differs": list(changes),
         }
     )

@@ -4,7 +4,7 @@ import warnings
 
 import optuna
 
-from harness.sweep.standing import Standing
+from harness.results.run_state import Standing
 
 MIN_TRIALS = 10
 

@@ -1,7 +1,7 @@
 """From a results folder's files to the leaderboard's numbers."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -13,11 +13,11 @@ import pandas as pd
 from harness.errors import UserError, unknown
 from harness.registry.entry import Entry
 from harness.report import statistics
-from harness.report.externals import with_externals
 from harness.report.rivals import doubt, rivals
-from harness.sweep.folder import ResultsFolder
-from harness.sweep.manifest import Manifest
-from harness.sweep.standing import Standing, public
+from harness.results.externals import with_externals
+from harness.results.folder import ResultsFolder
+from harness.results.manifest import Manifest
+from harness.results.run_state import Standing, public
 
 ALPHA = 0.05
 COLUMNS = [
@@ -28,7 +28,7 @@ COLUMNS = [
 
 
 class Panel(NamedTuple):
-    """One task, domain and metric. A leaderboard keeps those of the objective."""
+    """One task, domain and metric. A leaderboard keeps those of its headline metric."""
 
     task: str
     domain: str
@@ -37,7 +37,7 @@ class Panel(NamedTuple):
     account: np.ndarray
     """[cases] Numbered from 0."""
     values: dict[str, np.ndarray]
-    """By model, best first: [seeds, cases]"""
+    """By model, best first: [seeds, cases]. NaN if its runs did not keep enough for the metric."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,7 @@ class Leaderboard:
     panels: list[Panel]
     traits: dict[str, pd.DataFrame]
     """By task, what its cases can be split by."""
+    metrics: list[str]
 
     def frame(self) -> pd.DataFrame:
         """As in `leaderboard.csv`, with `dagger` added."""
@@ -77,33 +78,45 @@ class Leaderboard:
         """Best first. Grid points have tables of their own."""
         return [name for name in panel.values if not self.manifest.models[name].grid_point]
 
+    def scored_models(self, panel: Panel) -> list[str]:
+        """Those of them whose score is available."""
+        return [name for name in self.main_models(panel) if _available(panel.values[name])]
+
     @property
     def failed(self) -> list[Standing]:
         """The models that ended without a result."""
         return [s for s in self.standings if s.finished and not s.scored_runs]
 
 
-def build_leaderboard(path: Path, reference: str | None = None) -> Leaderboard:
+def build_leaderboard(
+    path: Path, reference: str | None = None, metrics: Sequence[str] = ()
+) -> Leaderboard:
+    """By default with the metrics that the sweep asked for, or else with its protocol's."""
     folder = ResultsFolder(path)
     manifest = with_externals(folder, folder.manifest())
     standings = list(folder.standings(manifest).values())
     scored = [standing for standing in standings if standing.scored_runs]
     if reference is not None and reference not in (names := [s.model for s in scored]):
         raise unknown("model with results to be the --reference:", reference, names)
+    first = next(iter(manifest.tasks.values()))
+    metrics = list(metrics or manifest.metrics or first.metrics)
+    headline = first.objective if first.objective in metrics else metrics[0]
     rows, panels, traits = [], [], {}
     for task in manifest.tasks:
         if any(standing.task == task for standing in scored):
             with folder.noting_damage():
                 traits[task] = folder.table(task, "traits")
         own = {s.model: s for s in standings if s.task == task}
-        for panel in _panels(folder, own):
+        for panel in _panels(folder, own, metrics):
             rows += [
                 _score(own[name], panel.domain, panel.metric, values, panel.account)
                 | _test(name, own, panel.values, panel.account, reference)
                 for name, values in panel.values.items()
             ]
-            if panel.metric == manifest.tasks[task].objective:
-                ranked = sorted(panel.values.items(), key=lambda pair: -pair[1].mean())
+            if panel.metric == headline:
+                ranked = sorted(
+                    panel.values.items(), key=lambda pair: -np.nan_to_num(pair[1].mean(), nan=-1)
+                )
                 panels.append(panel._replace(values=dict(ranked)))
     table = pd.DataFrame(
         rows, columns=[*COLUMNS, "gain", "error", "df", "flaw", "trusted", "family"]
@@ -112,14 +125,27 @@ def build_leaderboard(path: Path, reference: str | None = None) -> Leaderboard:
     table["p_holm"] = families.transform(lambda p: statistics.holm(p.to_numpy(float)))
     table["dagger"] = table["trusted"].eq(True) & (table["gain"] > 0) & (table["p_holm"] < ALPHA)
     return Leaderboard(
-        folder, manifest, standings, table.drop(columns="trusted"), reference, panels, traits
+        folder,
+        manifest,
+        standings,
+        table.drop(columns="trusted"),
+        reference,
+        panels,
+        traits,
+        metrics,
     )
 
 
-def _panels(folder: ResultsFolder, standings: dict[str, Standing]) -> Iterator[Panel]:
+def _available(values: np.ndarray) -> bool:
+    return not np.isnan(values).any()
+
+
+def _panels(
+    folder: ResultsFolder, standings: dict[str, Standing], metrics: list[str]
+) -> Iterator[Panel]:
     """Of one task, for every metric."""
     runs = {
-        name: [folder.cases((s.task, name), run.seed) for run in s.scored_runs]
+        name: [folder.scores(s.key, run, metrics) for run in s.scored_runs]
         for name, s in standings.items()
         if s.scored_runs
     }
@@ -135,7 +161,7 @@ def _panels(folder: ResultsFolder, standings: dict[str, Standing]) -> Iterator[P
     for domain in task.audit.domains:
         chosen = (cases["domain"] == domain).to_numpy()
         account = pd.factorize(cases["account"][chosen])[0]
-        for metric in task.metrics:
+        for metric in metrics:
             values = {
                 name: np.stack([frame[metric].to_numpy()[chosen] for frame in frames])
                 for name, frames in runs.items()
@@ -149,7 +175,11 @@ def _score(
 ) -> dict[str, Any]:
     estimate = statistics.score(values, account)
     low, high = estimate.interval(lowest=0)
-    valid = [run.valid[domain][metric] for run in standing.scored_runs if domain in run.valid]
+    valid = [
+        run.valid[domain][metric]
+        for run in standing.scored_runs
+        if metric in run.valid.get(domain, ())
+    ]
     return {
         "dataset": standing.manifest.dataset,
         "protocol": standing.manifest.data.protocol,
@@ -187,11 +217,13 @@ def _test(
     tests = {
         other: statistics.difference(values[name], values[other], account)
         for other in others
-        if other in values
+        if other in values and _available(values[other])
     }
-    if not tests:
+    if not tests or not _available(values[name]):
         return {}
     flaw = next(filter(None, (test.flaw for test in tests.values())), None)
+    if any(other in values and other not in tests for other in others):
+        flaw = "a rival's score is unavailable"
     # Another tool's row is nobody's rival, but a baseline below it is not the best in its table.
     outdone = (reference, standings[name].entry.kind) == (None, "baseline") and any(
         standings[other].entry.external_runs and theirs.mean() >= values[name].mean()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from harness.registry.entry import Entry
-from harness.sweep.standing import Standing
+from harness.results.run_state import Standing
 
 
 def rivals(name: str, models: Mapping[str, Entry], reference: str | None) -> list[str]:

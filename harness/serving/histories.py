@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from harness.data.columns import by_name
+from harness.data.datasets import as_file
 from harness.data.hints import Hints
 from harness.data.meaning.logs import read_logs
 from harness.data.readers import workbooks
@@ -14,14 +15,32 @@ from harness.data.readers.delimited import find_header
 from harness.data.readers.files import encoding_of, name_and_kind, text_lines
 from harness.data.readers.tables import RECORDS, first_lines, open_tables
 from harness.errors import UserError
+from harness.options import split_cells
 
 ONE = "history"
 """The account of a history that names none."""
 
 
+History = Sequence[str] | Mapping[str, Sequence[str]] | pd.DataFrame | Path
+
+
+def as_events(history: History, hints: Hints) -> pd.DataFrame:
+    """From one list of items, such lists by account, a table of events, or a file."""
+    if isinstance(history, pd.DataFrame):
+        with as_file(history) as file:
+            return read_histories(file, hints)
+    if isinstance(history, Path):
+        return read_histories(history, hints)
+    lists = history if isinstance(history, Mapping) else {ONE: history}
+    events = from_items({a: split_cells(i) if isinstance(i, str) else i for a, i in lists.items()})
+    if events.empty:
+        raise UserError("Give a history of at least one item.")
+    return events
+
+
 def from_items(histories: Mapping[str, Sequence[str]]) -> pd.DataFrame:
     """By account, its items from the oldest."""
-    rows = [(account, str(item)) for account, items in histories.items() for item in items]
+    rows = [(account, str(item).strip()) for account, items in histories.items() for item in items]
     return pd.DataFrame(rows, columns=["account", "item"], dtype=str)
 
 

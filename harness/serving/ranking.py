@@ -1,4 +1,4 @@
-"""From looked-up histories to top items, by the evaluator's rules."""
+"""From looked-up histories to top items, by the evaluator's own code."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,89 +7,89 @@ import numpy as np
 import pandas as pd
 import torch
 
-from harness.evaluation.evaluator import batches
+from harness.evaluation.evaluator import batches, candidate_scores, top_of
+from harness.protocols.split import Cases
+from harness.results.manifest import Task
 from harness.serving.reasons import explain
-from harness.sweep.manifest import Task
 from lightning_models.base import Recommender
-from lightning_models.histories import Histories
-from lightning_models.log import Ints, Log, spans
+from lightning_models.data.histories import Histories
+from lightning_models.data.log import Log
 
 
-def as_log(events: pd.DataFrame, account: np.ndarray, task: Task) -> Log:
-    """`events` has the numbers `sequence`, `domain` and `number`; `account` is per sequence."""
+def as_cases(events: pd.DataFrame, account: np.ndarray, task: Task, domain: int) -> Cases:
+    """A case with no answer for each sequence, whose training account's number is in `account`.
+
+    `events` has the numbers `sequence`, `domain` and `number`.
+    """
     events, kinds = events.sort_values("sequence", kind="stable"), {"time": "f8", "rating": "f4"}
-    return Log(
+    optional = [name for name in task.optional_columns if name in events]
+    log = Log(
         bounds=np.searchsorted(events["sequence"], np.arange(len(account) + 1)),
         account=account.astype(np.int64),
         item=events["number"].to_numpy(np.int64),
         domain=events["domain"].to_numpy(np.int64),
         known=np.zeros(len(events), np.int64),
-        **{
-            name: events[name].to_numpy(kinds[name])
-            for name in task.optional_columns
-            if name in events
-        },
+        **{name: events[name].to_numpy(kinds[name]) for name in optional},
+    )
+    first, end = log.bounds[:-1], log.bounds[1:]
+    return Cases(
+        log,
+        account=account,
+        sequence=np.arange(len(account)),
+        domain=np.full(len(account), domain),
+        start=np.maximum(first, end - (task.catalogue.max_history or len(log))),
+        cut=end,
+        excluded_stop=end if task.excludes_seen[domain] else first,
+        answer_start=end,
+        answer_stop=end,
     )
 
 
-@torch.no_grad()
-def top_items(
-    model: Recommender, log: Log, task: Task, domain: int, top: int
-) -> Iterator[pd.DataFrame]:
-    """`sequence, rank, number, score`, a batch at a time."""
-    first, start, cut = _bounds(log, task)
-    for batch in batches(cut - start, model, domain):
-        scores = model.score(Histories.gather(log, batch, start[batch], cut[batch]), domain)
-        negated = -scores.double().numpy()
-        if task.excludes_seen[domain]:
-            owner, offset = spans(first[batch], cut[batch])
-            own = log.domain[offset] == domain
-            negated[owner[own], log.item[offset[own]]] = np.nan  # NaN sorts last.
-        best = negated.argsort(1, kind="stable")[:, :top]
+def scored(model: Recommender, cases: Cases) -> Iterator[tuple[np.ndarray, torch.Tensor]]:
+    """Some cases' numbers at a time, with their `candidate_scores`."""
+    domain = int(cases.domain[0])
+    for batch in batches(cases.cut - cases.start, model, domain):
+        yield batch, candidate_scores(model, cases.take(batch), domain)
+
+
+def top_items(model: Recommender, cases: Cases, top: int) -> pd.DataFrame:
+    """`sequence, rank, number, score`"""
+    tables = []
+    for batch, scores in scored(model, cases):
+        best = top_of(scores, top)
+        row, place = (best >= 0).nonzero().unbind(1)
         columns = {
-            "sequence": batch.repeat(best.shape[1]),
-            "rank": np.tile(np.arange(1, best.shape[1] + 1), len(batch)),
-            "number": best.ravel(),
-            "score": -np.take_along_axis(negated, best, 1).ravel(),
+            "sequence": batch[row.numpy()],
+            "rank": place.numpy() + 1,
+            "number": best[row, place].numpy(),
+            "score": scores[row, best[row, place]].double().numpy(),
         }
-        yield pd.DataFrame(columns).dropna()
+        tables.append(pd.DataFrame(columns))
+    return pd.concat(tables, ignore_index=True)
 
 
 def with_reasons(
-    table: pd.DataFrame,
-    model: Recommender,
-    log: Log,
-    task: Task,
-    domain: int,
-    ids: list[np.ndarray],
+    table: pd.DataFrame, model: Recommender, cases: Cases, ids: list[np.ndarray]
 ) -> pd.DataFrame:
     """Adds `role` and `because` to the rows of `top_items`. `ids` are the items', by domain."""
-    first, start, cut = _bounds(log, task)
-    table, roles, because = table.sort_values("sequence", kind="stable"), [], []
+    log, table, roles, because = cases.log, table.sort_values("sequence", kind="stable"), [], []
 
     def described(offset: int, end: int, effect: float) -> dict[str, Any]:
         return {
-            "domain": task.catalogue.domains[log.domain[offset]],
+            "domain": model.catalogue.domains[log.domain[offset]],
             "item": ids[log.domain[offset]][log.item[offset]],
             "back": int(end - offset),
             "effect": effect,
         }
 
     for _, rows in table.groupby("sequence"):
-        at = rows["sequence"].iloc[0]
-        past = slice(first[at], cut[at])
-        excluded = log.item[past][(log.domain[past] == domain) & task.excludes_seen[domain]]
-        history = Histories.gather(log, np.array([at]), start[[at]], cut[[at]])
-        items = torch.tensor(rows["number"].to_numpy())
-        for role, reasons in explain(model, history, domain, items, torch.from_numpy(excluded)):
+        case = cases.take(rows["sequence"].to_numpy()[:1])
+        history = Histories.gather(log, case.sequence, case.start, case.cut)
+        items, excluded = torch.tensor(rows["number"].to_numpy()), torch.tensor(case.excluded()[1])
+        for role, reasons in explain(model, history, int(case.domain[0]), items, excluded):
             roles.append(None if role is None else role + 1)
-            because.append([described(start[at] + r.place, cut[at], r.effect) for r in reasons])
+            start, end = case.start[0], case.cut[0]
+            because.append([described(start + r.place, end, r.effect) for r in reasons])
     return table.assign(
         role=pd.array(roles, "Int64"), because=pd.Series(because, table.index, dtype=object)
     )
-
-
-def _bounds(log: Log, task: Task) -> tuple[Ints, Ints, Ints]:
-    """Where each sequence begins, where the part that the model sees does, and where it ends."""
-    first, cut = log.bounds[:-1], log.bounds[1:]
-    return first, np.maximum(first, cut - (task.catalogue.max_history or len(log))), cut

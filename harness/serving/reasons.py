@@ -8,7 +8,7 @@ from torch import Tensor
 
 from harness.evaluation.evaluator import batches
 from lightning_models.base import Recommender
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
 
 SHOWN = 3
 NOISE = 1e-3

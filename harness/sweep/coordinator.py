@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from optuna.storages import RDBStorage
 
-from harness.sweep.folder import ResultsFolder
+from harness.results.folder import ResultsFolder
+from harness.results.manifest import Manifest
+from harness.results.run_state import Key, RunRecord, Standing
 from harness.sweep.forecast import Forecast
 from harness.sweep.jobs import Alive, Done, Failed, Job, Lost, Message, Note, Running, Validated
-from harness.sweep.manifest import Manifest
-from harness.sweep.standing import Key, RunRecord, Standing
 from harness.sweep.studies import Study
 from harness.sweep.time_budget import Clock
 from harness.training.curves import write_curve

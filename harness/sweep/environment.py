@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from harness import __version__
-from harness.sweep.manifest import Environment
+from harness.results.manifest import Environment
 from harness.sweep.resources import Capacity, Resources, describe
 
 LIBRARIES = ("torch", "pytorch-lightning", "ray", "optuna", "numpy", "pandas")

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
+from harness.results.progress import Progress
+from harness.results.run_state import Standing
 from harness.sweep.jobs import Running
-from harness.sweep.progress import Progress, by_model
-from harness.sweep.standing import Standing
+from harness.sweep.progress import by_model
 
 TYPICAL_EPOCHS = 15
 """Assumed of a model until one of its fits has ended."""

@@ -6,7 +6,7 @@ from typing import Literal
 from harness.evaluation.role_match import RoleMatch
 from harness.registry.entry import Entry
 from harness.registry.space import Settings
-from harness.sweep.standing import Key, Setup, label
+from harness.results.run_state import Key, Setup, label
 from harness.training.progress import Epoch, Scores
 
 

@@ -2,21 +2,26 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from harness.cluster.where import Where
 from harness.data.events import Dataset
 from harness.errors import UserError, unknown
+from harness.evaluation.metric import metric_named
 from harness.protocols.audit import audit
-from harness.protocols.named import make_splits
 from harness.protocols.options import DataOptions
 from harness.protocols.split import Split
+from harness.protocols.tasks import choose_protocol, make_splits
 from harness.registry.entry import Entry
-from harness.registry.plugins import name_of
+from harness.registry.plugins import Model, name_of
+from harness.registry.resolve import default_models, resolve
+from harness.registry.variants import with_variants
+from harness.results.folder import ResultsFolder
+from harness.results.manifest import Manifest, Task, TimeBudget
+from harness.results.where import Where
 from harness.sweep.environment import commit
-from harness.sweep.folder import ResultsFolder
-from harness.sweep.manifest import Manifest, Task, TimeBudget
+from harness.sweep.options import SweepOptions
 from harness.training.limits import check_memory
 
 MAX_PATH = 440
@@ -40,6 +45,24 @@ class Plan:
         return replace(self, manifest=self.manifest.model_copy(update={"where": where}))
 
 
+def plan_from_options(dataset: Dataset, data: DataOptions, asked: SweepOptions) -> Plan:
+    protocol = choose_protocol(dataset, data.protocol, asked.preset)
+    models = asked.models or default_models(protocol.asks_next_item(dataset))
+    entries = resolve(models, asked.settings, asked.preset, asked.space, asked.max_epochs)
+    return plan_sweep(
+        dataset,
+        with_variants(entries, asked.grid, asked.ablations),
+        data,
+        trials=asked.trials,
+        seeds=asked.seeds,
+        preset=asked.preset,
+        time_budget=asked.budget_seconds,
+        redo=asked.redo,
+        metrics=asked.metrics,
+        out=asked.out,
+    )
+
+
 def plan_sweep(
     dataset: Dataset,
     models: dict[str, Entry],
@@ -49,17 +72,16 @@ def plan_sweep(
     seeds: int = 5,
     preset: str | None = None,
     time_budget: float | None = None,
-    redo: tuple[str, ...] = (),
+    redo: Sequence[Model] = (),
+    metrics: Sequence[str] = (),
     out: Path | None = None,
 ) -> Plan:
     """`models` comes from `registry.resolve`, given the same `preset`."""
-    redo = tuple(map(name_of, redo))
-    for name in redo:
+    again = tuple(map(name_of, redo))
+    for name in again:
         if name not in models:
             raise unknown("model to --redo:", name, models)
-    redo += tuple(name for name, entry in models.items() if entry.follows in redo)
-    if preset and time_budget:
-        raise UserError("--time-budget shortens the search, and --preset runs none. Drop one.")
+    again += tuple(name for name, entry in models.items() if entry.follows in again)
     splits = make_splits(dataset, data, preset)
     split = next(iter(splits.values()))
     skipped = {name: why for name, entry in models.items() if (why := split.lacks(entry.needs))}
@@ -77,6 +99,7 @@ def plan_sweep(
         preset=preset,
         trials=0 if preset else trials,
         seeds=seeds,
+        metrics=list(metrics),
         tasks={name: _task(each) for name, each in splits.items()},
         models={name: entry for name, entry in models.items() if name not in skipped},
         skipped=skipped,
@@ -86,7 +109,7 @@ def plan_sweep(
     if out is not None:
         _check_length(out)
     folder = ResultsFolder(out or Path("results", f"{name}-{split.options.protocol}"))
-    return Plan(manifest, splits, folder, dataset, redo, commit())
+    return Plan(manifest, splits, folder, dataset, again, commit())
 
 
 def _check_length(out: Path) -> None:
@@ -110,6 +133,7 @@ def _task(split: Split) -> Task:
         optional_columns=[key for key in ("time", "rating") if getattr(test.log, key) is not None],
         metrics=list(split.development.metrics),
         objective=split.development.objective,
+        objective_fingerprint=metric_named(split.development.objective).fingerprint(),
         audit=audit(split),
         notes=list(split.notes),
     )

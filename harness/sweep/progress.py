@@ -1,23 +1,10 @@
-"""A sweep's progress at one moment: plain data, so it can be stored and sent."""
+"""Summing up a sweep's progress, and telling whoever watches it."""
 
 from statistics import fmean
 
-from pydantic import BaseModel
-
+from harness.results.progress import ModelProgress, Progress
+from harness.results.run_state import Standing
 from harness.sweep.jobs import Running
-from harness.sweep.standing import Standing
-
-
-class ModelProgress(BaseModel):
-    model: str
-    trials: int
-    trial_budget: int
-    seeds: int
-    seed_budget: int
-    best: float | None
-    failures: int
-    finished: bool
-    running: list[str]
 
 
 def by_model(standings: list[Standing], running: list[Running]) -> list[ModelProgress]:
@@ -43,14 +30,6 @@ def by_model(standings: list[Standing], running: list[Running]) -> list[ModelPro
         )
         rows.append(row)
     return rows
-
-
-class Progress(BaseModel):
-    models: list[ModelProgress]
-    seconds: float
-    seconds_left: float | None
-    slots: int = 1
-    """Networks that can train at once."""
 
 
 class Watcher:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from harness.durations import parse_duration
 from harness.errors import UserError
 from harness.sweep.jobs import Job
+from harness.sweep.options import PlaceOptions
 
 MAX_OPEN_JOBS = 512
 
@@ -53,6 +55,11 @@ class Resources:
             )
         if 0 < gpus < 1 < self.workers_per_trial:
             raise UserError("The workers of one trial cannot share a GPU. Drop --gpus-per-trial.")
+
+    @classmethod
+    def of(cls, place: PlaceOptions) -> "Resources":
+        stall = parse_duration(place.stall_timeout, "--stall-timeout")
+        return cls(place.cpus_per_trial, place.gpus_per_trial, place.workers_per_trial, stall)
 
     def shape(self, capacity: Capacity) -> Shape:
         """That of one process that trains a network."""

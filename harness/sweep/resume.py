@@ -1,10 +1,12 @@
 """Merging a plan with the sweep that its folder already holds."""
 
 from harness.errors import UserError
-from harness.protocols.named import OWN_SPLIT_UNUSED
-from harness.sweep.manifest import FORMAT, Manifest
+from harness.protocols.tasks import OWN_SPLIT_UNUSED
+from harness.registry.entry import Entry, code_changes
+from harness.registry.space import Settings, show_all
+from harness.results.manifest import FORMAT, Manifest
+from harness.results.run_state import Standing
 from harness.sweep.plan import Plan
-from harness.sweep.standing import Standing
 
 
 def merge(plan: Plan) -> tuple[Manifest, list[str]]:
@@ -27,7 +29,7 @@ def merge(plan: Plan) -> tuple[Manifest, list[str]]:
     begun = {s.model for s in standings if s.trials or s.stored_runs}
     discard, refused = [], {}
     for name in (name for name in asked.models if name in stored.models):
-        changes = _changes(stored.models[name].fingerprint(), asked.models[name].fingerprint())
+        changes = _model_changes(stored.models[name], asked.models[name])
         if changes and name in begun and name not in plan.redo:
             refused[name] = changes
         elif changes or (name in plan.redo and name not in stored.redoing):
@@ -53,10 +55,13 @@ def merge(plan: Plan) -> tuple[Manifest, list[str]]:
     kept = [s for s in standings if s.model not in discard]
     trials = max([wanted, *(trial.number + 1 for s in kept for trial in s.trials)])
     seeds = max([asked.seeds, *(seed for s in kept for seed in s.stored_runs)])
+    models = {n: e for n, e in stored.models.items() if n in begun} | asked.models
+    for name in begun - set(discard):
+        models[name] = models[name].model_copy(update={"content": stored.models[name].content})
     update = {
         "trials": trials,
         "seeds": seeds,
-        "models": {n: e for n, e in stored.models.items() if n in begun} | asked.models,
+        "models": models,
         "skipped": stored.skipped | asked.skipped,
         "redoing": list(plan.redo),
         "time_budget": budget,
@@ -71,7 +76,7 @@ def outlook(plan: Plan) -> list[Standing]:
     manifest, discard = merge(plan)
     return [
         Standing(manifest, *key) if standing.model in discard else standing
-        for key, standing in plan.folder.standings(manifest, with_weights=True).items()
+        for key, standing in plan.folder.standings(manifest, thorough=True).items()
         if standing.model in plan.manifest.models
     ]
 
@@ -86,12 +91,15 @@ def _data_differences(stored: Manifest, asked: Manifest) -> list[str]:
     differences = _changes(flags(stored), flags(asked))
     if not differences and digests(stored) != digests(asked):
         return [split_change(stored, asked.dataset, _notes(asked))]
+    before, now = (next(iter(manifest.tasks.values())) for manifest in (stored, asked))
+    if not differences and before.objective_fingerprint != now.objective_fingerprint:
+        return [f"its trials were chosen by {before.objective}, whose formula has changed since"]
     return differences
 
 
 def split_change(stored: Manifest, dataset: str, notes: list[str]) -> str:
     """Why the same flags no longer give a sweep's split. `notes` describe the split of today."""
-    if stored.format == FORMAT:
+    if stored.split_format == FORMAT:
         return f"its data ({stored.dataset}) has other events than {dataset} has now"
     new = [note.rstrip(".") for note in notes if note not in _notes(stored)]
     new = [note for note in new if note != OWN_SPLIT_UNUSED.rstrip(".")]
@@ -106,12 +114,28 @@ def _notes(manifest: Manifest) -> list[str]:
     return [*manifest.notes, *(note for task in manifest.tasks.values() for note in task.notes)]
 
 
+def _model_changes(before: Entry, now: Entry) -> list[str]:
+    """All that its results depend on, the data apart. A new setting's default changes nothing."""
+    chosen = {*now.pinned, *now.differs}
+    settings = {
+        key: value for key, value in now.base.items() if key in before.base or key in chosen
+    }
+
+    def described(entry: Entry, base: Settings) -> dict[str, str]:
+        search = "; ".join(f"{key}: {dimension}" for key, dimension in entry.search.items())
+        return {
+            "search space": search or (f"that of {entry.follows}" if entry.follows else "none"),
+            "setting": show_all(dict(sorted(base.items())), "; "),
+            "--max-epochs": str(entry.max_epochs),
+        }
+
+    changes = _changes(described(before, before.base), described(now, settings))
+    return code_changes(before, now.version, now.content) + changes
+
+
 def _changes(before: dict[str, str], now: dict[str, str]) -> list[str]:
     changes = []
     for key in (key for key in now if before[key] != now[key]):
-        if key == "code":
-            changes.append("its code has changed")
-            continue
         old, new = before[key].split("; "), now[key].split("; ")
         was = ", ".join(part for part in old if part not in new) or "without that"
         is_now = ", ".join(part for part in new if part not in old) or "without it"

@@ -13,8 +13,8 @@ from optuna.storages import RDBStorage
 
 from harness.registry.entry import Entry
 from harness.registry.space import Dimension, Settings, Value
-from harness.sweep.standing import Key, TrialRecord
-from harness.sweep.study_file import STATES, ended_trials, study_name
+from harness.results.run_state import Key, TrialRecord
+from harness.results.study_file import STATES, ended_trials, study_name
 
 FIRST_PRUNED_EPOCH = 3
 TRIALS_BEFORE_PRUNING = 4

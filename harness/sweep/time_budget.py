@@ -2,8 +2,8 @@
 
 import time
 
+from harness.results.manifest import TimeBudget
 from harness.sweep.forecast import Forecast
-from harness.sweep.manifest import TimeBudget
 
 MARGIN = 1.2
 """Forecasts rest on few fits, and leave out the start-up of workers."""

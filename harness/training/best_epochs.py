@@ -5,7 +5,8 @@ from statistics import fmean
 
 from torch import Tensor
 
-from harness.evaluation.evaluator import domain_means, evaluate
+from harness.evaluation.case_table import domain_means
+from harness.evaluation.evaluator import evaluate
 from harness.protocols.split import Development
 from harness.training.progress import PATIENCE, Epoch, Observer, Scores
 from lightning_models.base import Recommender

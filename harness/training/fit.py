@@ -2,9 +2,10 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 import pytorch_lightning as pl
 import torch
@@ -33,11 +34,11 @@ class Fit:
     best: BestEpochs
     device: torch.device
 
-    def test(self, cases: Cases) -> pd.DataFrame:
-        """Per-case metrics, each domain scored by its own best epoch."""
+    def test(self, cases: Cases, item_ids: Sequence[np.ndarray] | None = None) -> pd.DataFrame:
+        """As `evaluate` gives it, with each domain scored by its own best epoch."""
         metrics, on_scored = self.best.data.metrics, self.best.observer.on_scored
         frames = [
-            evaluate(self.model, cases, metrics, [domain], on_scored)
+            evaluate(self.model, cases, metrics, [domain], on_scored, item_ids)
             for domain, _ in self._at_best(cases)
         ]
         return pd.concat(frames, ignore_index=True)
@@ -51,6 +52,14 @@ class Fit:
             for domain, name in self._at_best(cases)
             if (match := match_roles(self.model, cases, cases.member, domain))
         }
+
+    def by_domain(self) -> dict[str, Recommender]:
+        """A model on the CPU for each domain, at that domain's best epoch."""
+        models = {}
+        for name, weights in self.best.weights.items():
+            models[name] = type(self.model)(self.model.config, self.model.catalogue).eval()
+            models[name].restore(weights)
+        return models
 
     def _at_best(self, cases: Cases) -> Iterator[tuple[int, str]]:
         """Each domain that is asked for, with the model restored to that domain's best epoch."""

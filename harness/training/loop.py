@@ -14,7 +14,7 @@ from harness.evaluation.evaluator import NotANumberError
 from harness.training import distributed
 from harness.training.progress import Observer
 from lightning_models.base import Recommender, TrainedRecommender
-from lightning_models.log import Log
+from lightning_models.data.log import Log
 
 OnEpoch = Callable[[Recommender, int, float, float], bool]
 """Given the model and the epoch's number, seconds and loss, says whether to stop. Rank 0 only."""

@@ -31,3 +31,6 @@ class Observer:
 
     def on_epoch(self, epoch: Epoch) -> None:
         """An epoch has been validated."""
+
+    def on_note(self, text: str) -> None:
+        """Something else has happened."""

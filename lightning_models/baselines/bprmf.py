@@ -2,10 +2,10 @@
 
 from torch import Tensor
 
-from lightning_models.bags import Bags
 from lightning_models.baselines.fm import FMConfig, FMRanker
+from lightning_models.data.item_sets import Bags
+from lightning_models.data.log import Catalogue
 from lightning_models.layers.fields import mean
-from lightning_models.log import Catalogue
 from lightning_models.per_target import PerTargetRecommender
 
 

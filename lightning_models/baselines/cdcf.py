@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor
 
-from lightning_models.bags import Bags, Ratings
 from lightning_models.base import Workshop
 from lightning_models.baselines.fm import FM, FMConfig, FMRanker
+from lightning_models.data.item_sets import Bags, Ratings
+from lightning_models.data.log import Catalogue
 from lightning_models.layers.fields import pooled, table
 from lightning_models.layers.rating_scale import RatingScale
-from lightning_models.log import Catalogue
 
 
 class CDCFRanker(FMRanker):

@@ -7,10 +7,10 @@ two items of one account. The rest cancel in the loss and in a ranking, so they 
 from pydantic import Field
 from torch import Tensor
 
-from lightning_models.bags import Bags
+from lightning_models.data.item_sets import Bags
+from lightning_models.data.log import Catalogue
+from lightning_models.data.pairs import Pairs
 from lightning_models.layers.fields import AccountField, table
-from lightning_models.log import Catalogue
-from lightning_models.pairs import Pairs
 from lightning_models.per_target import PairConfig, PerTargetRecommender, Ranker, bpr
 
 

@@ -3,13 +3,13 @@
 from pydantic import Field
 from torch import Tensor
 
-from lightning_models.bags import Bags, Ratings
 from lightning_models.base import Workshop
 from lightning_models.baselines.fm import FMConfig, FMRanker
-from lightning_models.deep import DeepConfig
+from lightning_models.data.item_sets import Bags, Ratings
+from lightning_models.data.log import Catalogue
+from lightning_models.data.pairs import Pairs
+from lightning_models.deep_config import DeepConfig
 from lightning_models.layers.pair_mlp import PairMLP
-from lightning_models.log import Catalogue
-from lightning_models.pairs import Pairs
 from lightning_models.per_target import PerTargetRecommender, Ranker, bpr, pretrain
 
 

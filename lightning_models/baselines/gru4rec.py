@@ -4,10 +4,10 @@ from typing import ClassVar
 
 from torch import Tensor, nn
 
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
+from lightning_models.data.log import Catalogue
 from lightning_models.layers.encoder import domain_encoders
-from lightning_models.log import Catalogue
-from lightning_models.ranking import ChoosesLoss, LossConfig
+from lightning_models.loss_choice import ChoosesLoss, LossConfig
 
 
 class GRU4RecConfig(LossConfig):

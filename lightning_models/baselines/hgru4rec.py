@@ -5,7 +5,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from lightning_models.baselines.gru4rec import GRU4Rec, GRU4RecConfig
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
 from lightning_models.layers.encoder import Encoded
 from lightning_models.layers.streams import Stream
 

@@ -4,7 +4,7 @@ from torch import Tensor
 
 from lightning_models.base import ModelConfig
 from lightning_models.baselines.pop import Pop
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
 
 
 class HistoryConfig(ModelConfig):

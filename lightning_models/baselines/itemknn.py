@@ -6,9 +6,10 @@ from pydantic import Field
 from scipy.sparse import csr_array
 from torch import nn
 
-from lightning_models.bags import domain_items
 from lightning_models.baselines.neighbours import NeighbourConfig, Neighbours
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
+from lightning_models.data.item_sets import domain_items
+from lightning_models.data.log import Catalogue, Log
 from lightning_models.layers.sparse_rows import (
     SparseRows,
     counted,
@@ -16,7 +17,6 @@ from lightning_models.layers.sparse_rows import (
     stacked,
     strongest,
 )
-from lightning_models.log import Catalogue, Log
 
 
 class ItemKNNConfig(NeighbourConfig):
@@ -42,7 +42,7 @@ class ItemKNN(Neighbours[ItemKNNConfig]):
     def prepare(self, train: Log) -> None:
         super().prepare(train)
         config, catalogue = self.config, self.catalogue
-        item = catalogue.offsets[train.domain] + train.item
+        item = catalogue.global_items(train.domain, train.item)
         shape = (sum(catalogue.sizes), len(train.account))
         holders = counted(item, train.sequence, shape).sign()
         root = np.sqrt(np.diff(holders.indptr))

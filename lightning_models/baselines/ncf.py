@@ -5,11 +5,11 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from lightning_models.bags import Bags, domain_items
+from lightning_models.data.item_sets import Bags, domain_items
+from lightning_models.data.log import Catalogue
+from lightning_models.data.pairs import Pairs
 from lightning_models.layers.fields import AccountField, table
 from lightning_models.layers.pair_mlp import PairMLP
-from lightning_models.log import Catalogue
-from lightning_models.pairs import Pairs
 from lightning_models.per_target import PairConfig, PerTargetRecommender, Ranker
 
 

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from lightning_models.base import ModelConfig
 from lightning_models.baselines.pop import Pop
-from lightning_models.histories import Histories
-from lightning_models.log import Ints
+from lightning_models.data.histories import Histories
+from lightning_models.data.log import Ints
 
 
 class NeighbourConfig(ModelConfig):
@@ -36,5 +36,4 @@ class Neighbours(Pop[N]):
 
     def events(self, histories: Histories, chosen: Tensor) -> tuple[Ints, Ints]:
         """The history and the global item number of each event that is `chosen` [B, L]."""
-        first = self.catalogue.offsets[histories.domain[chosen].numpy()]
-        return np.nonzero(chosen.numpy())[0], first + histories.item[chosen].numpy()
+        return np.nonzero(chosen.numpy())[0], histories.global_items(self.catalogue)[chosen].numpy()

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from lightning_models.base import ModelConfig
 from lightning_models.baselines.pop import Pop
-from lightning_models.histories import Histories
-from lightning_models.log import Catalogue, Ints, Log
+from lightning_models.data.histories import Histories
+from lightning_models.data.log import Catalogue, Ints, Log
 
 
 class NGramConfig(ModelConfig):

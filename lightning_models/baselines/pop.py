@@ -3,9 +3,9 @@
 from torch import Tensor
 
 from lightning_models.base import C, Recommender
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
+from lightning_models.data.log import Catalogue, Log
 from lightning_models.layers.counts import ItemCounts
-from lightning_models.log import Catalogue, Log
 
 
 class Pop(Recommender[C]):

@@ -2,8 +2,8 @@
 
 from lightning_models.baselines.gru4rec import GRU4Rec, GRU4RecConfig
 from lightning_models.baselines.sasrec import SASRec, SASRecConfig
-from lightning_models.log import Catalogue
-from lightning_models.repeating import RepeatOrExplore
+from lightning_models.data.log import Catalogue
+from lightning_models.repeat_or_explore import RepeatOrExplore
 
 
 class GRU4RecRepeat(RepeatOrExplore[GRU4RecConfig], GRU4Rec):

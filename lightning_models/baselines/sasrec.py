@@ -6,10 +6,11 @@ from pydantic import Field, model_validator
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
+from lightning_models.data.log import Catalogue
 from lightning_models.layers.attention import CausalEncoder, check_heads
+from lightning_models.layers.embedding import embed
 from lightning_models.layers.streams import Stream
-from lightning_models.log import Catalogue
 from lightning_models.sequential import SequenceConfig, SequenceRecommender
 
 
@@ -61,9 +62,7 @@ class SASRec(SequenceRecommender[SASRecConfig]):
         stream, size = Stream(member), self.config.hidden_size
         item = histories.item[stream.row, stream.column]
         domain = histories.domain[stream.row, stream.column]
-        table = next(self.parameters()).new_zeros(len(item) + 1, size)
-        for number in domain.unique().tolist():
-            own = (domain == number).nonzero()[:, 0]
-            rows = F.embedding(item[own], self.outputs[number].get_parameter("weight"))
-            table = table.index_copy(0, own + 1, rows)
+        weights = [output.get_parameter("weight") for output in self.outputs]
+        present = {number: weights[number] for number in domain.unique().tolist()}
+        table = F.pad(embed(item, domain, present, weights[0]), (0, 0, 1, 0))
         return stream, self.encoders[encoder](stream.padded(table * size**0.5))

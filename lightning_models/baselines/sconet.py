@@ -12,11 +12,11 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from lightning_models.bags import Bags
+from lightning_models.data.item_sets import Bags
+from lightning_models.data.log import Catalogue
+from lightning_models.data.pairs import Pairs
 from lightning_models.layers.fields import AccountField, mean, table
 from lightning_models.layers.pair_mlp import all_pairs
-from lightning_models.log import Catalogue
-from lightning_models.pairs import Pairs
 from lightning_models.per_target import PairConfig, PerTargetRecommender, Ranker
 
 

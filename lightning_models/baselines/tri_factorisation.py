@@ -13,11 +13,11 @@ from pydantic import Field
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from lightning_models.bags import Bags, Ratings, domain_items
 from lightning_models.base import ModelConfig, Recommender
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
+from lightning_models.data.item_sets import Bags, Ratings, domain_items
+from lightning_models.data.log import Catalogue, Log
 from lightning_models.layers.rating_scale import RatingScale
-from lightning_models.log import Catalogue, Log
 
 TINY = 1e-12
 CHUNK = 1 << 14

@@ -11,9 +11,10 @@ from scipy.sparse import csr_array, diags_array
 from scipy.sparse.csgraph import connected_components
 from torch import nn
 
-from lightning_models.bags import domain_items
 from lightning_models.baselines.neighbours import NeighbourConfig, Neighbours
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
+from lightning_models.data.item_sets import domain_items
+from lightning_models.data.log import Catalogue, Ints, Log
 from lightning_models.layers.sparse_rows import (
     SparseRows,
     counted,
@@ -21,7 +22,6 @@ from lightning_models.layers.sparse_rows import (
     stacked,
     strongest,
 )
-from lightning_models.log import Catalogue, Ints, Log
 
 DAY = 86_400
 
@@ -50,7 +50,7 @@ class VUIKNN(Neighbours[VUIKNNConfig]):
     def prepare(self, train: Log) -> None:
         super().prepare(train)
         assert train.time is not None
-        item = self.catalogue.offsets[train.domain] + train.item
+        item = self.catalogue.global_items(train.domain, train.item)
         user = self.latent_users(train.account[train.sequence], item, train.time)
         counts = counted(user, item, (user.max() + 1, sum(self.catalogue.sizes)))
         self.holders.keep(_unit_rows(counts).T.tocsr())

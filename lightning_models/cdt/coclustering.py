@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from lightning_models.cdt.spectral import indicator
-from lightning_models.log import Ints
+from lightning_models.data.log import Ints
 
 
 def overlaps(source: Ints, target: Ints) -> np.ndarray:

@@ -11,12 +11,12 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from lightning_models.bags import Bags, Ratings
 from lightning_models.base import Workshop
 from lightning_models.cdt.weights import SourceWeights
+from lightning_models.data.item_sets import Bags, Ratings
+from lightning_models.data.log import Catalogue
+from lightning_models.data.pairs import Pairs
 from lightning_models.layers.fields import AccountField, pooled, table, total
-from lightning_models.log import Catalogue
-from lightning_models.pairs import Pairs
 from lightning_models.per_target import PairConfig, PerTargetRecommender, Ranker, bpr
 
 

@@ -11,12 +11,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lightning_models.bags import Bags, Ratings
 from lightning_models.cdt.model import CDTConfig, CDTRanker
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
+from lightning_models.data.item_sets import Bags, Ratings
+from lightning_models.data.log import Catalogue, Log
+from lightning_models.data.pairs import Pairs, PairSampler
 from lightning_models.layers.fields import table
-from lightning_models.log import Catalogue, Log
-from lightning_models.pairs import Pairs, PairSampler
 from lightning_models.per_target import PerTargetRecommender, sampler
 
 
@@ -45,7 +45,7 @@ class InContext:
         self, pairs: PairSampler, log: Log, catalogue: Catalogue, max_history: int
     ) -> None:
         self.pairs, self.items = pairs, sum(catalogue.sizes)
-        item = catalogue.offsets[log.domain] + log.item
+        item = catalogue.global_items(log.domain, log.item)
         key, cut = log.account[log.sequence] * self.items + item, log.cut
         start, order = np.maximum(log.first, cut - max_history), key.argsort(kind="stable")
         columns = []
@@ -81,7 +81,7 @@ class SequentialCDT(PerTargetRecommender[CDTConfig]):
             cast(SequentialRanker, self.rankers[domain]),
             Bags.of(histories, self.catalogue),
         )
-        offsets = torch.as_tensor(self.catalogue.offsets[:-1], device=self.device)
-        own = histories.domain[..., None] == torch.arange(len(offsets), device=self.device)
-        latest = offsets + histories.item.gather(1, own.cumsum(1).argmax(1))
+        domains = torch.arange(len(self.catalogue.domains), device=self.device)
+        own = histories.domain[..., None] == domains
+        latest = histories.global_items(self.catalogue).gather(1, own.cumsum(1).argmax(1))
         return ranker.score_from(ranker.origin(bags, None, latest.where(own.any(1), -1)), bags)

@@ -10,7 +10,8 @@ from scipy.sparse import csr_array, diags_array, vstack
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import eigsh
 
-from lightning_models.log import Ints
+from lightning_models.data.log import Ints
+from lightning_models.layers.sparse_rows import strongest
 
 CANDIDATES = 30_000_000
 """Similarities to compute in all. Beyond it, only some raters of a popular item are candidates."""
@@ -118,7 +119,4 @@ def _rows(matrix: csr_array) -> Ints:
 
 
 def _largest_per_row(matrix: csr_array, count: int) -> csr_array:
-    row = _rows(matrix)
-    order = np.lexsort((-matrix.data, row))
-    kept = order[np.arange(len(row)) - matrix.indptr[row] < count]
-    return csr_array((matrix.data[kept], (row[kept], matrix.indices[kept])), matrix.shape)
+    return strongest(matrix, count, by_column=False).sorted_indices()

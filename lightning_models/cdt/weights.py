@@ -5,11 +5,11 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
 
-from lightning_models.bags import Bags, Ratings, domain_items
 from lightning_models.base import Workshop
 from lightning_models.cdt.coclustering import cocluster, overlaps
 from lightning_models.cdt.spectral import centroids, indicator, spectral_clusters, unit_rows
-from lightning_models.log import Catalogue, Ints
+from lightning_models.data.item_sets import Bags, Ratings, domain_items
+from lightning_models.data.log import Catalogue, Ints
 
 
 def item_weights(rated: csr_array, labels: Ints, y: np.ndarray) -> np.ndarray:

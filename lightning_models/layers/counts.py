@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lightning_models.log import Catalogue, Log
+from lightning_models.data.log import Catalogue, Log
 
 
 class ItemCounts(nn.Module):
@@ -14,11 +14,11 @@ class ItemCounts(nn.Module):
 
     def __init__(self, catalogue: Catalogue) -> None:
         super().__init__()
-        self.bounds = catalogue.offsets
+        self.catalogue, self.bounds = catalogue, catalogue.offsets
         self.register_buffer("counts", torch.zeros(sum(catalogue.sizes), dtype=torch.long))
 
     def count(self, train: Log) -> None:
-        items = self.bounds[train.domain] + train.item
+        items = self.catalogue.global_items(train.domain, train.item)
         self.counts = torch.from_numpy(np.bincount(items, minlength=len(self.counts)))
 
     def forward(self, domain: int) -> Tensor:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
 from lightning_models.layers.streams import Stream
 
 

@@ -6,8 +6,8 @@ Each function gives a row per bag when `entry` is None, and otherwise a row per 
 import torch
 from torch import Tensor, nn
 
-from lightning_models.bags import Bags
-from lightning_models.log import Catalogue
+from lightning_models.data.item_sets import Bags
+from lightning_models.data.log import Catalogue
 
 
 def table(rows: int, width: int, std: float = 0.01) -> nn.Embedding:

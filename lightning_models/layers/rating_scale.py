@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from lightning_models.bags import Ratings
+from lightning_models.data.item_sets import Ratings
 
 
 class RatingScale(nn.Module):

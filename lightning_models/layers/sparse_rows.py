@@ -1,4 +1,4 @@
-"""Sparse tables for the neighbourhood models, which compute with SciPy on the CPU."""
+"""Sparse tables for the models that compute with SciPy on the CPU."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -48,15 +48,18 @@ def product_blocks(left: csr_array, right: csr_array) -> Iterator[tuple[int, csr
         yield start, left[start:stop] @ right
 
 
-def strongest(block: csr_array, count: int) -> csr_array:
-    """Each row's `count` largest entries. Ties go to the lower column. Changes `block`."""
+def strongest(block: csr_array, count: int, by_column: bool = True) -> csr_array:
+    """Each row's `count` largest entries, in place. They must not be negative.
+
+    Ties go to the lower column, or without `by_column` to the entry that is stored first.
+    """
     for row in np.flatnonzero(np.diff(block.indptr) > count):
         span = slice(block.indptr[row], block.indptr[row + 1])
         values = block.data[span]
         least = np.partition(values, -count)[-count]
         tied = np.flatnonzero(values == least)
         room = count - np.count_nonzero(values > least)
-        values[tied[block.indices[span][tied].argsort()[room:]]] = 0
+        values[(tied[block.indices[span][tied].argsort()] if by_column else tied)[room:]] = 0
         values[values < least] = 0
     block.eliminate_zeros()
     return block.copy()  # Lets go of the block's longer arrays.

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
 from lightning_models.layers.encoder import Encoded
 from lightning_models.layers.streams import Stream
 
@@ -18,13 +18,3 @@ def encode(reader: nn.Module, histories: Histories, domain: int, embedded: Tenso
     states = reader(stream.padded(torch.cat([zero, inputs])))
     packed = states[stream.row, stream.before[stream.row, stream.column + 1]]
     return Encoded(stream, torch.cat([zero, packed]))
-
-
-def embed(histories: Histories, tables: list[Tensor]) -> Tensor:
-    """[B, L, H] Each event's row of its domain's table; zero in the padding."""
-    item, domain = histories.item.flatten(), histories.domain.flatten()
-    embedded = tables[0].new_zeros(len(item), tables[0].shape[1])
-    for number, table in enumerate(tables):
-        own = (domain == number).nonzero()[:, 0]
-        embedded = embedded.index_copy(0, own, table.index_select(0, item[own]))
-    return embedded.unflatten(0, histories.item.shape)

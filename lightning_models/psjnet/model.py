@@ -6,10 +6,10 @@ import torch
 from pydantic import Field
 from torch import Tensor, arange, cat, nn
 
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
+from lightning_models.data.log import Catalogue
 from lightning_models.layers.encoder import Encoded, domain_encoders
 from lightning_models.layers.streams import Stream
-from lightning_models.log import Catalogue
 from lightning_models.psjnet.join import Join
 from lightning_models.psjnet.split import Split, SplitByJoin
 from lightning_models.sequential import SequenceConfig, SequenceRecommender

@@ -8,15 +8,16 @@ from pydantic import Field, model_validator
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
+from lightning_models.data.log import Catalogue
 from lightning_models.layers.attention import CausalEncoder, check_heads
+from lightning_models.layers.embedding import embed
 from lightning_models.layers.encoder import Encoded
-from lightning_models.log import Catalogue
-from lightning_models.psjnet.encoders import embed, encode
+from lightning_models.loss_choice import ChoosesLoss, LossConfig
+from lightning_models.psjnet.encoders import encode
 from lightning_models.psjnet.model import PSJNetConfig, Transfer, gated_roles, summarise
 from lightning_models.psjnet.roles import AdaptiveRoles, Casting
-from lightning_models.ranking import ChoosesLoss, LossConfig
-from lightning_models.repeating import Reading, RepeatOrExplore
+from lightning_models.repeat_or_explore import Reading, RepeatOrExplore
 
 FADES = (0.1, 0.6, 0.95)
 """The history is read this many times. Each step back multiplies an event's weight by these."""
@@ -94,7 +95,8 @@ class PSJNetPlus(RepeatOrExplore[PSJNetPlusConfig], ChoosesLoss[PSJNetPlusConfig
         castings = self._cast(histories, cuts)
         summaries, clues = summarise(encoded, self.transfers, histories, cuts), {}
         for domain, cut in cuts.items():
-            sides = [histories.domain == domain]
+            own = histories.domain == domain
+            sides = [(own, _since(own, cut))]
             parts, hints, weight = [summaries[domain]], [], embedded.new_ones(())
             if casting := castings.get(domain):
                 acting = casting.next_in(domain, cut)
@@ -102,10 +104,11 @@ class PSJNetPlus(RepeatOrExplore[PSJNetPlusConfig], ChoosesLoss[PSJNetPlusConfig
                 parts.append(acting)
                 hints.append(weight.log())
             if self.config.cross_domain:
-                sides.append(other := (histories.domain >= 0) & ~sides[0])
-                since = _since(other, cut).clamp_min(0).to(embedded.dtype)
+                other = (histories.domain >= 0) & ~own
+                sides.append((other, age := _since(other, cut)))
+                since = age.clamp_min(0).to(embedded.dtype)
                 hints += [since.log1p(), F.pad(other, (1, 0))[:, None, :-1].expand_as(since)]
-            means = [_means(embedded, side, cut, weight) for side in sides]
+            means = [_means(embedded, *side, weight) for side in sides]
             mixed = self.mixers[domain](torch.cat([*parts, *(m.flatten(2) for m in means)], -1))
             own_state = parts[0][..., : self.config.hidden_size]
             bypass = own_state + (self.direct[domain, :, None] * means[0]).sum(2)
@@ -139,7 +142,9 @@ class PSJNetPlus(RepeatOrExplore[PSJNetPlusConfig], ChoosesLoss[PSJNetPlusConfig
 
     def _encode(self, histories: Histories) -> tuple[Tensor, list[Encoded]]:
         # An output layer's rows are small. The root brings them to the size of a state.
-        embedded = self.dropout(embed(histories, self._tables()) * self.config.hidden_size**0.5)
+        tables = self._tables()
+        rows = embed(histories.item, histories.domain, dict(enumerate(tables)), tables[0])
+        embedded = self.dropout(rows * self.config.hidden_size**0.5)
         readers = enumerate(self.readers)
         return embedded, [encode(reader, histories, d, embedded) for d, reader in readers]
 
@@ -147,8 +152,7 @@ class PSJNetPlus(RepeatOrExplore[PSJNetPlusConfig], ChoosesLoss[PSJNetPlusConfig
         """By domain. Empty without adaptive roles."""
         tables = self._tables()
         if self.casting is not None:
-            offsets = torch.as_tensor(self.catalogue.offsets, device=histories.item.device)
-            item = (offsets[histories.domain] + histories.item) * (histories.domain >= 0)
+            item = histories.global_items(self.catalogue)
             casting = self.casting(histories.domain >= 0, item, tables, self.counts.counts)
             return dict.fromkeys(domains, casting)
         castings = {}
@@ -165,9 +169,11 @@ def _since(member: Tensor, cuts: Tensor) -> Tensor:
     return counted.gather(1, cuts)[..., None] - counted[:, None, 1:]
 
 
-def _means(embedded: Tensor, member: Tensor, cuts: Tensor, weight: Tensor) -> Tensor:
-    """[B, T, fades, H] Weighted means of the members before each cut; zero if there is none."""
-    age = _since(member, cuts)
+def _means(embedded: Tensor, member: Tensor, age: Tensor, weight: Tensor) -> Tensor:
+    """[B, T, fades, H] Weighted means of the members before each cut; zero if there is none.
+
+    `age` is from `_since`.
+    """
     fades = embedded.new_tensor(FADES).log()[:, None]
     weight = (weight * (member[:, None] & (age >= 0)))[:, :, None]
     weight = weight * (fades * age.clamp(0, 100)[:, :, None]).exp()

@@ -11,7 +11,7 @@ import pytest
 from support.processes import finish, harness, printed, start, trials, wait_for
 from support.scripted import read_journal
 
-from harness.sweep.folder import ResultsFolder
+from harness.results.folder import ResultsFolder
 
 pytestmark = pytest.mark.slow
 

@@ -12,7 +12,7 @@ from support.installs import copy_project
 from support.processes import check_readable, finish, harness, printed, start, trials, wait_for
 from support.ssh_nodes import start_node, wait_for_ssh
 
-from harness.sweep.folder import ResultsFolder
+from harness.results.folder import ResultsFolder
 
 pytestmark = pytest.mark.slow
 

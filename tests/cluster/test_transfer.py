@@ -5,7 +5,7 @@ from zipfile import ZipFile
 from support.pretend import plan, sweep
 
 from harness.cluster import transfer
-from harness.sweep.folder import ResultsFolder
+from harness.results.folder import ResultsFolder
 
 SPACE = "gru4rec: {search: {lr: [0.001, 0.004]}}"
 

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from harness.cluster.where import Where, locate
+from harness.cluster.locate import locate
 from harness.errors import UserError
+from harness.results.where import Where
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ from support.data import LINES, write_hvideo
 
 from harness.data import release, store
 from harness.data.datasets import import_dataset, list_datasets, load_dataset
-from harness.data.simulator import Simulation, simulate
+from harness.data.simulators.accounts import Simulation, simulate
 from harness.errors import UserError
 
 

@@ -12,8 +12,8 @@ from harness.data.datasets import import_dataset, load_dataset
 from harness.data.hints import Hints
 from harness.data.readers import delimited, files
 from harness.errors import UserError
-from harness.protocols.named import make_split
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split
 
 RNG = np.random.default_rng(0)
 LOG = pd.DataFrame(

@@ -11,8 +11,8 @@ from support.logs import advice, assert_same, load, rated_log, save, scores, tim
 
 from harness.errors import UserError
 from harness.protocols.audit import audit
-from harness.protocols.named import make_split
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split
 
 LOG = timed_log()
 

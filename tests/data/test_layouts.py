@@ -12,8 +12,8 @@ from support.logs import advice, assert_same, load, rated_log, save, scores
 
 from harness.errors import UserError
 from harness.protocols.audit import audit
-from harness.protocols.named import make_split, make_splits
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split, make_splits
 
 LOG = rated_log()
 PAIRS = LOG[["user", "item"]]

@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 
 from harness.data.datasets import load_dataset
-from harness.data.shared_accounts import Recipe, build_dataset
+from harness.data.recipe import Recipe
+from harness.data.shared_accounts import build_dataset
 from harness.errors import UserError
-from harness.protocols.named import make_split
+from harness.protocols.tasks import make_split
 
 FILES = ["movies.csv", "books.csv"]
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from harness.data.datasets import import_dataset, load_dataset
 from harness.errors import UserError
-from harness.protocols.named import choose_protocol
+from harness.protocols.tasks import choose_protocol
 
 CLEAN = "user,item,category,rating\n007,NA,books,4.5\n7,1,films,3\n007,02,films,1\n"
 

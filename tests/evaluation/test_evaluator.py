@@ -10,8 +10,9 @@ from support.data import TEST, TRAIN, VALID, dataset
 
 from harness.evaluation import evaluator
 from harness.evaluation.evaluator import NotANumberError, evaluate, rank_of
-from harness.evaluation.metrics import per_case
-from harness.protocols.named import make_split
+from harness.evaluation.metric import metric_named
+from harness.evaluation.ranks import Ranks
+from harness.protocols.tasks import make_split
 from lightning_models.base import ModelConfig, Recommender
 
 
@@ -24,10 +25,12 @@ def test_metrics_of_a_worked_example():
         "mrr@5": [1, 1 / 5, 0, 1 / 2, 0],
         "mrr@10": [1, 1 / 5, 1 / 6, 1 / 2, 0],
         "ndcg@5": [1, 1 / log2(6), 0, (1 / log2(3) + 1 / log2(5)) / ideal, 0],
+        "mrr": [1, 1 / 5, 1 / 6, 1 / 2, 0],
+        "recall": [1, 1, 1, 1, 0],
         "ndcg@2": [1, 0, 0, (1 / log2(3)) / (1 + 1 / log2(3)), 0],
     }
     for metric, values in expected.items():
-        assert per_case(metric, case, rank) == pytest.approx(values)
+        assert metric_named(metric).per_case(Ranks(case, rank)) == pytest.approx(values)
 
 
 @given(st.lists(st.sampled_from([0.0, 1.0, 2.5, -inf, inf, nan]), min_size=1, max_size=12))
@@ -37,6 +40,16 @@ def test_ranks_are_those_of_a_stable_sort_of_the_candidates(scores):
     for ranker in rank_of, evaluator.rank_in_parallel:
         ranks = ranker(torch.tensor([scores] * len(scores)), torch.tensor(items))
         assert ranks.tolist() == [order.index(i) + 1 if i in order else inf for i in items]
+
+
+@given(
+    st.lists(st.sampled_from([0.0, 1.0, 2.5, -inf, inf, nan]), min_size=1, max_size=12),
+    st.integers(1, 14),
+)
+def test_the_top_items_are_those_of_the_same_sort(scores, count):
+    order = sorted((i for i, s in enumerate(scores) if not np.isnan(s)), key=lambda i: -scores[i])
+    top = evaluator.top_of(torch.tensor([scores, scores]), count)[1].tolist()
+    assert top == (order + [-1] * len(scores))[: min(count, len(scores))]
 
 
 class Fixed(Recommender):
@@ -67,6 +80,17 @@ def test_excluded_items_make_way_and_unseen_targets_count(monkeypatch, max_score
     split = split_with("A1 A3 A4", "A2 A2", "A0", "A4")
     table = evaluate(Fixed(split, lambda name: -int(name[1:])), split.test, ["mrr@20"])
     assert list(table["mrr@20"]) == [1 / 3, 0, 1, 1 / 5]
+
+
+def test_a_kept_case_has_its_target_rank_candidates_and_top_items():
+    split = split_with("A1 A3 A1 A4", "A2 A2")
+    model = Fixed(split, lambda name: -int(name[1:]))
+    table = evaluate(model, split.test, ["mrr@20"], item_ids=split.item_ids)
+    assert table[["target", "rank", "candidates"]].to_numpy().tolist() == [
+        ["A4", 2, 38],
+        ["A2", inf, 39],
+    ]
+    assert list(table["top"][0]) == [f"A{i}" for i in (2, *range(4, 41))]
 
 
 def test_a_case_may_have_several_relevant_items():

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from scipy.sparse import block_diag, csr_array
 from support.ratings import randomised, small_ratings
 
-from lightning_models.bags import Ratings
 from lightning_models.base import Workshop
 from lightning_models.cdt import spectral
 from lightning_models.cdt.coclustering import cocluster, overlaps
 from lightning_models.cdt.deep import DeepCDT, DeepCDTConfig
 from lightning_models.cdt.model import CDT, CDTConfig
 from lightning_models.cdt.spectral import spectral_clusters
+from lightning_models.data.item_sets import Ratings
 
 seeds = st.integers(0, 10_000).map(np.random.default_rng)
 

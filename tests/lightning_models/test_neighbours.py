@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.data import lines, logged, whole_histories
 
-from harness.data.simulator import Simulation, simulate
-from harness.protocols.named import make_split
+from harness.data.simulators.accounts import Simulation, simulate
+from harness.protocols.tasks import make_split
 from lightning_models.baselines.itemknn import ItemKNN, ItemKNNConfig
 from lightning_models.baselines.vuiknn import VUIKNN, VUIKNNConfig
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
 from lightning_models.layers import sparse_rows
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from harness.data.events import Dataset
 from harness.data.sequences import as_sequences
-from harness.protocols.named import make_split
+from harness.protocols.tasks import make_split
 from harness.registry.resolve import resolve
 from harness.registry.specs import load_specs, model_class
 from harness.training.fit import fit

@@ -5,8 +5,8 @@ from support.data import logged, whole_histories
 
 from harness.bench.plain_psjnet import plain_loss
 from harness.registry.specs import load_specs
+from lightning_models.data.windows import Windows
 from lightning_models.psjnet.model import PSJNet, PSJNetConfig
-from lightning_models.windows import Windows
 
 NAMES = [name for name, spec in load_specs().items() if "cross_domain" in spec.fixed]
 LINES = {

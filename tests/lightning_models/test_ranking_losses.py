@@ -3,7 +3,7 @@ from math import exp, log
 import pytest
 import torch
 
-from lightning_models.layers.ranking_losses import bpr_max, top1_max
+from lightning_models.decoders.ranking_losses import bpr_max, top1_max
 
 
 def sigmoid(x):

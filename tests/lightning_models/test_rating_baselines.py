@@ -10,8 +10,8 @@ from torch.nn import functional as F
 
 from harness.registry.specs import load_specs, model_class
 from harness.training.fit import fit
-from lightning_models.bags import Ratings
 from lightning_models.baselines.tri_factorisation import Cells, Factors
+from lightning_models.data.item_sets import Ratings
 from lightning_models.layers import pair_mlp
 from lightning_models.per_target import bpr
 

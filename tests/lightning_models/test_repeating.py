@@ -8,10 +8,10 @@ from support.data import lines, logged, whole_histories
 from torch.nn import functional as F
 
 from harness.registry.specs import load_specs, model_class
-from lightning_models.histories import Histories
-from lightning_models.layers.pointer import Past
-from lightning_models.layers.softmax_loss import sampled_softmax_loss, softmax_loss
-from lightning_models.windows import Windows
+from lightning_models.data.histories import Histories
+from lightning_models.data.windows import Windows
+from lightning_models.decoders.pointer import Past
+from lightning_models.decoders.softmax_loss import sampled_softmax_loss, softmax_loss
 
 NAMES = ["gru4rec-repeat", "sasrec-repeat", "psjnet-plus"]
 RARE_ITEMS = "A5 B5", "A6 B6"

@@ -13,10 +13,10 @@ from harness.evaluation.roles import compare
 from harness.training.fit import fit
 from lightning_models.base import ModelConfig
 from lightning_models.baselines.pop import Pop
+from lightning_models.data.windows import Windows
 from lightning_models.psjnet.model import PSJNet, PSJNetConfig
 from lightning_models.psjnet.plus import PSJNetPlus, PSJNetPlusConfig
 from lightning_models.psjnet.roles import AdaptiveRoles
-from lightning_models.windows import Windows
 
 
 def test_an_account_opens_a_role_only_for_events_that_its_own_explain_badly():

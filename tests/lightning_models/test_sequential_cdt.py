@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.data import lines, logged, whole_histories
 
-from lightning_models.bags import Bags
 from lightning_models.cdt.model import CDTConfig
 from lightning_models.cdt.sequential import SequentialCDT
+from lightning_models.data.item_sets import Bags
 
 
 @given(st.lists(lines(), min_size=1, max_size=3), st.sampled_from([2, 50]))

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.data import logged
 
-from lightning_models.windows import Windows
+from lightning_models.data.windows import Windows
 
 
 @given(

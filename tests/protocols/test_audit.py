@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from support.data import account_lines, dataset, named
 
 from harness.protocols.audit import audit
-from harness.protocols.named import make_split
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split
 
 
 def runs(items):

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from support.logs import load, rated_log, save, scores, timed_log
 
-from harness.protocols.named import make_split, make_splits
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split, make_splits
 
 
 def test_a_domain_that_repeats_keeps_its_repeats_beside_one_that_never_does():

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 from support.logs import load, rated_log, save, timed_log
 
-from harness.data.shared_accounts import Recipe, merge_users
-from harness.data.simulator import simulate
+from harness.data.recipe import Recipe
+from harness.data.shared_accounts import merge_users
+from harness.data.simulators.accounts import simulate
 from harness.errors import UserError
 from harness.protocols.audit import audit
-from harness.protocols.named import make_split
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split
 
 LOG = rated_log()
 PLACE = np.arange(len(LOG)) % 8

@@ -10,8 +10,8 @@ from support.data import TEST, TRAIN, VALID, named, write_hvideo
 from harness.data.datasets import load_dataset
 from harness.errors import UserError
 from harness.protocols.audit import audit
-from harness.protocols.named import make_split, make_splits
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split, make_splits
 
 ROW = st.tuples(st.integers(0, 11), st.sampled_from("AAB"), st.integers(0, 14), st.integers(1, 5))
 ROWS = st.lists(ROW, min_size=120, max_size=200)

@@ -2,10 +2,10 @@
 
 import pytest
 
-from harness.evaluation.evaluator import domain_means
+from harness.evaluation.case_table import domain_means
 from harness.protocols.audit import audit
-from harness.protocols.named import make_split
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split
 from harness.registry.specs import load_specs, model_class
 from harness.training.fit import fit
 

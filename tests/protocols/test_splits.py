@@ -9,8 +9,8 @@ from support.data import LINES, TEST, TRAIN, VALID, account_lines, dataset, name
 
 from harness.data.datasets import load_dataset
 from harness.errors import UserError
-from harness.protocols.named import make_split
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split
 
 
 def asked(cases, ids):

@@ -10,8 +10,8 @@ from support.logs import DAY, START, load, save, scores
 
 from harness.data import store
 from harness.data.datasets import import_dataset, load_dataset
-from harness.protocols.named import make_split
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split
 
 
 def noise(moment="timestamp"):

@@ -11,9 +11,9 @@ from harness.data.events import Dataset
 from harness.data.sequences import as_sequences
 from harness.errors import UserError
 from harness.protocols.audit import audit
-from harness.protocols.named import make_split
 from harness.protocols.options import DataOptions
-from lightning_models.windows import Windows
+from harness.protocols.tasks import make_split
+from lightning_models.data.windows import Windows
 
 SEEDS = st.integers(0, 10_000)
 

@@ -7,7 +7,7 @@ from support.pretend import plan, sweep
 from harness.errors import UserError
 from harness.registry.fingerprint import code_hash
 from harness.registry.resolve import resolve
-from harness.report.markdown import to_markdown
+from harness.report.formats.markdown import to_markdown
 
 
 def test_every_space_holds_its_default_and_ablations_name_real_models():

@@ -12,11 +12,11 @@ from support.results import write_results
 
 from harness.data.datasets import load_dataset
 from harness.errors import UserError
-from harness.report.files import to_csv
+from harness.report.formats.files import to_csv
+from harness.report.formats.markdown import to_markdown
+from harness.report.formats.terminal import to_terminal
 from harness.report.leaderboard import build_leaderboard
-from harness.report.markdown import to_markdown
 from harness.report.statistics import holm
-from harness.report.terminal import to_terminal
 
 SKILLS = {
     "pop": 0.1,

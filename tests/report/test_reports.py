@@ -14,16 +14,16 @@ from support.pretend import plan, sweep
 from support.results import write_results
 
 from harness.data.datasets import load_dataset
-from harness.report.charts import charts
-from harness.report.comparison import comparison
-from harness.report.files import to_csv, write_leaderboards
+from harness.report.formats.charts import charts
+from harness.report.formats.files import to_csv, write_leaderboards
+from harness.report.formats.latex import to_latex
+from harness.report.formats.terminal import to_terminal
 from harness.report.importance import importance
-from harness.report.latex import to_latex
 from harness.report.leaderboard import build_leaderboard
-from harness.report.published import published
-from harness.report.sections import SECTIONS
-from harness.report.slices import slices
-from harness.report.terminal import to_terminal
+from harness.report.tables.comparison import comparison
+from harness.report.tables.published import published
+from harness.report.tables.sections import SECTIONS
+from harness.report.tables.slices import slices
 
 NASTY = "=<img src=x onerror=alert(1)>_&|$\\frac{%#~^é客"
 SKILLS = {"pop": 0.1, "history": 0.4, "ncf": 0.09, "psjnet2": 0.5, "psjnet2-no-s": 0.45}

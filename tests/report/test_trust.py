@@ -8,9 +8,10 @@ import pytest
 from support.pretend import plan, sweep
 from support.results import write_results
 
-from harness.report import captions, statistics
+from harness.report import statistics
 from harness.report.leaderboard import build_leaderboard
-from harness.sweep.folder import ResultsFolder
+from harness.report.tables import captions
+from harness.results.folder import ResultsFolder
 
 ACCOUNTS, CASES_EACH = 60, 5
 

@@ -5,7 +5,7 @@ from support.data import logged
 
 from harness.serving.reasons import explain
 from lightning_models.base import ModelConfig, Recommender
-from lightning_models.histories import Histories
+from lightning_models.data.histories import Histories
 
 
 class Planted(Recommender):

@@ -15,7 +15,7 @@ def with_scripted(*arguments):
                 "about": "For tests",
                 "class": "support.scripted:Scripted",
                 "kind": "baseline",
-                "fixed": {"fault": fault, "journal": str(Path("journal").resolve())},
+                "fixed": {"fault": fault, "journal": str(Path.cwd())},
                 "search": {"lr": {"low": 1e-5, "high": 0.05, "log": True}},
             }
         )

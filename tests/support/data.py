@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from harness.data.events import Dataset
 from harness.protocols.numbering import number_items, to_log
-from lightning_models.histories import Histories
-from lightning_models.log import Catalogue
+from lightning_models.data.histories import Histories
+from lightning_models.data.log import Catalogue
 
 # Accounts by the part that `accounts` puts them in.
 TRAIN, VALID, TEST = ("0", "2", "3", "4"), ("1", "17"), ("8", "23")

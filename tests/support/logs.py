@@ -11,9 +11,9 @@ import pytest
 from harness.data.datasets import load_dataset
 from harness.data.hints import Hints
 from harness.errors import UserError
-from harness.evaluation.evaluator import domain_means
-from harness.protocols.named import make_split
+from harness.evaluation.case_table import domain_means
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split
 from harness.registry.resolve import resolve
 from harness.registry.specs import model_class
 from harness.training.fit import fit

@@ -9,8 +9,8 @@ from unittest.mock import patch
 import pandas as pd
 
 from harness.data.datasets import load_dataset
+from harness.execution import run
 from harness.registry.resolve import resolve
-from harness.sweep import run
 from harness.sweep.jobs import Alive, Done, Validated
 from harness.sweep.plan import plan_sweep
 from harness.training.progress import Epoch
@@ -71,7 +71,7 @@ def sweep(plan, slots=2, die_after=math.inf, answer=messages, on_round=lambda: N
 
     with (
         patch.multiple(run, _work=work, connected=nullcontext),
-        patch("harness.report.charts.charts", return_value=[]),  # They take seconds.
+        patch("harness.report.formats.charts.charts", return_value=[]),  # They take seconds.
     ):
         try:
             return run.run_sweep(plan), jobs

@@ -5,9 +5,9 @@ from functools import cache
 
 import torch
 
-from harness.data.rating_simulator import RatingSimulation, simulate_ratings
-from harness.protocols.named import make_split
+from harness.data.simulators.ratings import RatingSimulation, simulate_ratings
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split
 
 
 @cache

@@ -8,10 +8,10 @@ import torch
 
 from harness.data.datasets import load_dataset
 from harness.registry.resolve import resolve
-from harness.sweep.damage import parquet_bytes
+from harness.results.damage import parquet_bytes
+from harness.results.run_state import RunRecord
+from harness.results.task_tables import task_tables
 from harness.sweep.plan import plan_sweep
-from harness.sweep.standing import RunRecord
-from harness.sweep.task_tables import task_tables
 
 _file = io.BytesIO()
 torch.save({}, _file)

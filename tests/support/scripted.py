@@ -16,6 +16,7 @@ class ScriptedConfig(GRU4RecConfig):
     hidden_size: int = 8
     lr: float = 0.01
     journal: str = ""
+    """Its folder. A setting that named the file would make that part of the model."""
     fault: str = "none"
     times: int = 1000
     """How many fits, counted in the journal, have the fault."""
@@ -29,7 +30,11 @@ class Scripted(GRU4Rec):
     def prepare(self, train):
         super().prepare(train)
         config, context = self.config, ray.get_runtime_context()
-        earlier = [fit for fit in read_journal(config.journal) if fit["fault"] == config.fault]
+        earlier = [
+            fit
+            for fit in read_journal(Path(config.journal, "journal"))
+            if fit["fault"] == config.fault
+        ]
         self.fault = config.fault if len(earlier) < config.times else "none"
         resources = context.get_assigned_resources().items()
         self.write(
@@ -66,7 +71,7 @@ class Scripted(GRU4Rec):
         return super().training_step(batch)
 
     def write(self, **line):
-        with Path(self.config.journal).open("a") as file:
+        with Path(self.config.journal, "journal").open("a") as file:
             file.write(json.dumps(line) + "\n")
 
 

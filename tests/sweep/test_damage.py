@@ -9,11 +9,11 @@ from support import pretend
 from support.pretend import plan, sweep
 
 from harness.errors import UserError
-from harness.report import captions
+from harness.report.formats.markdown import to_markdown
 from harness.report.leaderboard import build_leaderboard
-from harness.report.markdown import to_markdown
-from harness.sweep.folder import ResultsFolder
-from harness.sweep.repair import inspect
+from harness.report.tables import captions
+from harness.results.folder import ResultsFolder
+from harness.results.repair import inspect
 
 RUN = "runs/all/gru4rec/seed-1"
 REDONE = {

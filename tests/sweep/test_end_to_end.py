@@ -12,9 +12,9 @@ from support.processes import check_readable, harness, trials
 from harness import api
 from harness.data.datasets import load_dataset
 from harness.evaluation.evaluator import evaluate
-from harness.protocols.named import make_split
 from harness.protocols.options import DataOptions
-from harness.sweep.folder import ResultsFolder
+from harness.protocols.tasks import make_split
+from harness.results.folder import ResultsFolder
 from lightning_models.psjnet.model import PSJNet, PSJNetConfig
 
 SWEEP = (

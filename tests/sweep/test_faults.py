@@ -22,7 +22,7 @@ from support.processes import (
 )
 from support.scripted import read_journal
 
-from harness.sweep.folder import ResultsFolder
+from harness.results.folder import ResultsFolder
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("isolated")]
 

@@ -4,11 +4,11 @@ import pytest
 from support.pretend import plan, sweep
 
 from harness.data.sequences import as_sequences
-from harness.data.simulator import Simulation, simulate
+from harness.data.simulators.accounts import Simulation, simulate
 from harness.errors import UserError
 from harness.protocols.options import DataOptions
+from harness.report.formats.markdown import to_markdown
 from harness.report.leaderboard import build_leaderboard
-from harness.report.markdown import to_markdown
 
 
 def names(jobs):
@@ -87,11 +87,11 @@ def test_a_different_sweep_is_refused_and_changes_nothing(change, named):
     assert all(file.read_bytes() == content for file, content in before.items())
 
 
-def test_changed_code_is_refused():
+def test_another_version_of_a_model_is_refused():
     planned = plan("gru4rec", trials=1)
     sweep(planned)
-    planned.manifest.models["gru4rec"].code = "edited"
-    with pytest.raises(UserError, match="its code has changed"):
+    planned.manifest.models["gru4rec"].version += 1
+    with pytest.raises(UserError, match=r"its version was 1, now 2. Pass --redo gru4rec"):
         sweep(planned)
 
 
@@ -122,7 +122,7 @@ def test_an_old_folder_whose_split_has_changed_keeps_its_scores_and_says_why_it_
     events = dataset.events.assign(time=dataset.events["time"] // 86400 * 86400)
     dataset = replace(dataset, events=as_sequences(events.drop(columns="order"), ordered=True))
     board, _ = sweep(plan("pop", dataset=dataset))
-    manifest = board.manifest.model_copy(update={"format": 1})
+    manifest = board.manifest.model_copy(update={"split_format": 1})
     manifest.tasks["all"].digest, manifest.tasks["all"].notes = "as laid out by item", []
     board.folder.write_manifest(manifest)
     with pytest.raises(UserError, match=r"its split has changed.* in a random order"):

@@ -4,7 +4,7 @@ import optuna
 import pytest
 from support.pretend import messages, plan, quality, sweep
 
-from harness.report.markdown import to_markdown
+from harness.report.formats.markdown import to_markdown
 from harness.sweep import time_budget
 from harness.sweep.jobs import Failed, Lost
 

@@ -3,7 +3,7 @@ from unittest.mock import patch
 
 from support.pretend import messages, plan
 
-from harness.sweep import run, tuner
+from harness.execution import run, tuner
 from harness.sweep.resources import Capacity, Resources, Shape
 
 
@@ -22,7 +22,7 @@ def test_only_confirmations_get_the_test_cases_and_only_networks_get_a_gpu():
     planned = plan("pop,gru4rec", trials=1, seeds=1)
     with (
         patch.multiple(run, _work=work, connected=lambda _: patch.dict({})),
-        patch.multiple(tuner, ray=SimpleNamespace(put=lambda value: value), open_shelf=dict),
+        patch.multiple(tuner, ray=SimpleNamespace(put=lambda value: value), open_cache=dict),
     ):
         run.run_sweep(planned)
     test = planned.splits["all"].test

@@ -7,7 +7,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from harness.errors import UserError
 from harness.registry.variants import with_variants
-from harness.report.variants import ablations, grids
+from harness.report.tables.variants import ablations, grids
 from harness.sweep.plan import plan_sweep
 
 

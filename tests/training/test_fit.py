@@ -6,11 +6,12 @@ import torch
 from support.data import TEST, TRAIN, VALID, dataset
 
 from harness.data.datasets import load_dataset
-from harness.data.rating_simulator import simulate_ratings
 from harness.data.sequences import as_sequences
-from harness.evaluation.evaluator import NotANumberError, domain_means
-from harness.protocols.named import make_split
+from harness.data.simulators.ratings import simulate_ratings
+from harness.evaluation.case_table import domain_means
+from harness.evaluation.evaluator import NotANumberError
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split
 from harness.training.fit import fit, refit
 from lightning_models.baselines.gru4rec import GRU4Rec, GRU4RecConfig
 from lightning_models.cdt.model import CDT, CDTConfig

@@ -4,8 +4,8 @@ import pytest
 from support.logs import load, save, timed_log
 
 from harness.errors import UserError
-from harness.protocols.named import make_split
 from harness.protocols.options import DataOptions
+from harness.protocols.tasks import make_split
 from harness.registry.resolve import resolve
 from harness.training.limits import check_memory
 

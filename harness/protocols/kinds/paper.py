@@ -12,7 +12,7 @@ from harness.protocols.next_item import TEST, TRAIN, VALID, split_events
 from harness.protocols.options import DataOptions
 from harness.protocols.protocol import Protocol
 from harness.protocols.split import Split
-from lightning_models.log import Log
+from lightning_models.data.log import Log
 
 VALID_SHARE = 0.15
 

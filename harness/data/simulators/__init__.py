@@ -1,0 +1,1 @@
+"""The seeded datasets `demo` and `demo-ratings`."""

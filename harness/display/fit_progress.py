@@ -1,0 +1,76 @@
+"""The debug run's progress bar, and a line per epoch."""
+
+import torch
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+from harness.data.events import Dataset
+from harness.display.console import notes
+from harness.evaluation.metric import label
+from harness.protocols.audit import audit
+from harness.protocols.split import Split
+from harness.registry.entry import Entry
+from harness.registry.space import show_all
+from harness.training.options import TrainOptions
+from harness.training.progress import Epoch, Observer
+
+
+def fit_notes(
+    entry: Entry, data: Dataset, splits: list[Split], options: TrainOptions, device: torch.device
+) -> list[str]:
+    """What is about to be fitted, and all that colours its scores."""
+    seeds = f"seeds 1 to {options.seeds}" if options.seeds else f"seed {options.seed}"
+    lines = [
+        f"{entry.name} on {data.name}, {splits[0].options.protocol} protocol, {device}, {seeds}",
+        *(show_all(entry.base), *data.reading, *data.notes),
+        *(line for split in splits for line in (*audit(split).warnings, *split.notes)),
+    ]
+    return list(filter(None, dict.fromkeys(lines)))
+
+
+class TrainDisplay(Observer):
+    def __init__(self, objective: str, max_epochs: int) -> None:
+        self.objective, self.max_epochs, self.console = objective, max_epochs, notes()
+        # Redrawn only between steps and with the streams left alone, so `breakpoint()` works.
+        self.progress = Progress(
+            *("{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()),
+            console=self.console,
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        self.bar = self.progress.add_task("")
+        self.drawn = 0.0
+
+    def __enter__(self) -> "TrainDisplay":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.console.is_terminal:
+            self.progress.stop()
+
+    def on_step(self, epoch: int, step: int, steps: int) -> None:
+        if not self.console.is_terminal:
+            return
+        if step == 1:
+            self.progress.reset(
+                self.bar, description=f"epoch {epoch}/{self.max_epochs}", total=steps
+            )
+            self.progress.start()
+            self.console.show_cursor()
+        self.progress.update(self.bar, completed=step)
+        if step == steps or self.progress.get_time() - self.drawn > 0.1:
+            self.progress.refresh()
+            self.drawn = self.progress.get_time()
+
+    def on_note(self, text: str) -> None:
+        self.console.print(text)
+
+    def on_epoch(self, epoch: Epoch) -> None:
+        if epoch.loss is not None:
+            scores = ", ".join(f"{d} {100 * m[self.objective]:.2f}" for d, m in epoch.valid.items())
+            self.console.print(
+                f"epoch {epoch.number}: loss {epoch.loss:.3f}, {epoch.seconds:.1f} s, "
+                f"validation {label(self.objective)} {scores}",
+                soft_wrap=True,
+            )

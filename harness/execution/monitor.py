@@ -1,0 +1,40 @@
+"""Keeps the watcher and the results folder up to date on a sweep that is under way."""
+
+import time
+
+from harness.atomic import write_text
+from harness.execution.capacity import gpu_types
+from harness.sweep.coordinator import Coordinator
+from harness.sweep.environment import environment
+from harness.sweep.progress import Watcher
+from harness.sweep.resources import Capacity, Resources, describe
+
+SAVE_CLOCK_SECONDS = 10
+
+
+class Monitor:
+    def __init__(
+        self, coordinator: Coordinator, commit: str | None, resources: Resources, watcher: Watcher
+    ) -> None:
+        self.coordinator, self.commit = coordinator, commit
+        self.resources, self.watcher = resources, watcher
+        self.began = self.saved = time.monotonic()
+        self.sizes: list[str] = []
+
+    def tick(self, capacity: Capacity) -> None:
+        coordinator, now = self.coordinator, time.monotonic()
+        folder, manifest = coordinator.folder, coordinator.manifest
+        if self.sizes[-1:] != [size := describe(capacity.nodes)]:
+            self.watcher.on_event(f"Ray has {size}")
+            if size not in self.sizes:
+                current = environment(self.commit, capacity, self.resources, gpu_types())
+                manifest.environments.append(current)
+                folder.write_manifest(manifest)
+            self.sizes.append(size)
+        if coordinator.clock and now - self.saved >= SAVE_CLOCK_SECONDS:
+            self.saved = now
+            coordinator.clock.tick()
+            folder.write_manifest(manifest)
+        progress = coordinator.forecast().progress(now - self.began)
+        write_text(folder.progress_file, progress.model_dump_json())
+        self.watcher.on_progress(progress)

@@ -1,0 +1,136 @@
+"""One job, as a worker runs it."""
+
+import gc
+import io
+import re
+import time
+import traceback
+from collections.abc import Callable
+
+import numpy as np
+import ray
+import torch
+
+from harness.execution.array_cache import from_cache
+from harness.execution.work_order import WorkOrder
+from harness.results.damage import parquet_bytes
+from harness.results.run_state import Setup
+from harness.sweep.jobs import Alive, Done, Failed, Lost, Message, Note, Validated
+from harness.training import distributed
+from harness.training.devices import choose_device
+from harness.training.fit import fit, refit
+from harness.training.progress import Epoch, Observer
+from lightning_models.base import Workshop
+
+HEARTBEAT_SECONDS = 2
+BROKEN_WORKER = re.compile("CUDA error|CUDNN_STATUS|CUBLAS_STATUS|gloo/|NCCL")
+OUT_OF_MEMORY = re.compile("out of memory|ALLOC_FAILED")
+
+
+class Reporter(Observer):
+    def __init__(self, send: Callable[[Message], None]) -> None:
+        self.send = send
+        self.began = self.last_sent = time.monotonic()
+        self.epochs = 0.0
+        send(Alive(0, 0))
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.began
+
+    def on_step(self, epoch: int, step: int, steps: int) -> None:
+        self.epochs = epoch - 1 + step / steps
+        self.on_scored()
+
+    def on_scored(self) -> None:
+        if time.monotonic() - self.last_sent >= HEARTBEAT_SECONDS:
+            self.send(Alive(self.epochs, self.seconds))
+            self.last_sent = time.monotonic()
+
+    def on_epoch(self, epoch: Epoch) -> None:
+        self.send(Validated(epoch, self.seconds))
+
+
+class SweepWorkshop(Workshop):
+    def __init__(self, order: WorkOrder, reporter: Reporter, refitting: bool = False) -> None:
+        super().__init__()
+        self.cache, self.reporter = order.cache, reporter
+        self.data = order.job.key[0] + "/refit" * refitting
+
+    def shared(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        return from_cache(self.cache, self.data, name, compute)
+
+    def alive(self) -> None:
+        self.reporter.on_scored()
+
+
+def run_job(
+    order: WorkOrder, send: Callable[[Message], None], device: torch.device | None = None
+) -> Done | Failed | Lost | None:
+    """None from a data-parallel worker other than rank 0. After `Lost`, retire the process."""
+    job, (cpus, gpus) = order.job, order.shape
+    torch.set_num_threads(int(cpus))
+    if gpus and not torch.cuda.is_available():
+        send(Note("A node has a GPU that its torch cannot use, so its trials train on the CPU"))
+    data = ray.get(order.data)
+    test, item_ids, more_data = (None, None, None) if order.test is None else ray.get(order.test)
+    reporter = Reporter(send)
+    try:
+        model = job.entry.model_class()
+        result = fit(
+            model,
+            model.Config.model_validate(job.config),
+            data,
+            seed=job.seed,
+            max_epochs=job.entry.max_epochs,
+            device=device or choose_device(None, trained=gpus > 0),
+            observer=reporter,
+            workshop=SweepWorkshop(order, reporter),
+        )
+        if more_data is not None:
+            result = refit(result, more_data, job.seed, SweepWorkshop(order, reporter, True))
+        if distributed.rank() > 0:
+            return None
+        best, files, roles = result.best, {}, {}
+        if test is not None:
+            weights = io.BytesIO()
+            torch.save(best.weights, weights)
+            cases = parquet_bytes(result.test(test, item_ids))
+            files = {"weights.pt": weights.getvalue(), "cases.parquet": cases}
+            roles = result.roles(test)
+        setup = Setup(device=result.device.type, threads=int(cpus), workers=order.workers)
+        return Done(
+            reporter.seconds,
+            best.objective,
+            best.epochs,
+            best.number,
+            best.valid,
+            files,
+            setup,
+            roles,
+        )
+    except Exception as error:
+        return blame(error, gpus)
+
+
+def release_gpu_memory() -> None:
+    """Between jobs, so that an idle cache does not starve the trials that share the GPU."""
+    if torch.cuda.is_initialized():
+        gc.collect()
+        torch.cuda.empty_cache()
+
+
+def blame(error: Exception, gpus: float) -> Failed | Lost:
+    first_line = str(error).strip().partition("\n")[0][:300]
+    cause = f"{type(error).__name__}: {first_line}"
+    broken = isinstance(error, torch.AcceleratorError | torch.distributed.DistError) or (
+        isinstance(error, RuntimeError) and BROKEN_WORKER.search(first_line)
+    )
+    full = isinstance(error, torch.OutOfMemoryError) or (
+        broken and OUT_OF_MEMORY.search(first_line)
+    )
+    if full and 0 < gpus < 1:
+        return Lost(f"out of memory on a shared GPU ({cause})", alone=True)
+    if broken:
+        return Lost(cause)
+    return Failed(cause, "".join(traceback.format_exception(error)))

@@ -1,0 +1,34 @@
+"""The flags that set up models, for every command that fits one."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from harness.options import Options, flag
+from harness.registry.space import show
+
+
+class SettingOptions(Options):
+    settings: tuple[str, ...] = flag(
+        (), "[MODEL.]KEY=VALUE", "Change a setting, and keep it out of any search.", "--set"
+    )
+
+    @classmethod
+    def _read(cls, key: str, value: Any) -> Any:
+        """In Python, settings and grids are dicts. Their values may hold commas."""
+        if key not in ("settings", "grid"):
+            return super()._read(key, value)
+        if not isinstance(value, Mapping):
+            return (value,) if isinstance(value, str) else value
+        if key == "settings":
+            return tuple(f"{name}={show(each)}" for name, each in value.items())
+        return tuple(
+            f"{name}={each if isinstance(each, str) else ','.join(map(show, each))}"
+            for name, each in value.items()
+        )
+
+
+class FitOptions(SettingOptions):
+    max_epochs: int = flag(50, "N", "Early stopping may end a fit sooner.", ge=1)
+    preset: Literal["paper"] | None = flag(
+        None, "paper", "The paper's protocol and published settings, with no search."
+    )

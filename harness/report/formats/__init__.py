@@ -1,0 +1,1 @@
+"""A leaderboard on screen, and as Markdown, HTML, LaTeX, CSV and charts."""

@@ -1,0 +1,54 @@
+"""Leaderboards as the text of any format."""
+
+import io
+from collections.abc import Sequence
+
+from rich.console import Console
+
+from harness.errors import UserError, unknown
+from harness.report.formats.files import to_csv
+from harness.report.formats.latex import to_latex
+from harness.report.formats.markdown import to_markdown
+from harness.report.formats.terminal import to_terminal
+from harness.report.leaderboard import Leaderboard
+from harness.report.options import ReportOptions
+from harness.report.tables.commands import command
+from harness.report.tables.sections import COMMANDS, SECTIONS
+
+NEEDS = {
+    "published": "It needs the whole HVIDEO release under --protocol paper.",
+    "curve": "Sweep with --train-share 0.1,0.3,0.5.",
+    "ablations": "Sweep with --ablations.",
+    "grid": "Sweep with --grid MODEL.KEY=a,b,c.",
+}
+
+
+def render(boards: Sequence[Leaderboard], options: ReportOptions, styled: bool = False) -> str:
+    """If `styled`, a table has a terminal's codes for bold and colour."""
+    show = list(dict.fromkeys(name.lower() for name in options.show))
+    for name in (name for name in show if name != COMMANDS):
+        if name not in SECTIONS:
+            raise unknown("table to --show:", name, [*SECTIONS, COMMANDS])
+        if not any(next(SECTIONS[name](board), None) for board in boards):
+            raise UserError(
+                f"There is no {name} table here. {NEEDS.get(name, 'It needs results.')}"
+            )
+    match options.format:
+        case "markdown":
+            return to_markdown(*boards, show=show)
+        case "latex":
+            return to_latex(*boards)
+        case "csv":
+            return to_csv(*boards)
+        case "html":
+            from harness.report.formats.html import to_html  # Matplotlib is slow to import.
+
+            return to_html(*boards) + "\n"
+    text = io.StringIO()
+    if show != [COMMANDS]:
+        console = Console(file=text, force_terminal=styled, force_jupyter=False, highlight=False)
+        console.print(to_terminal(*boards, show=show))
+    for standing in (s for board in boards for s in board.standings if COMMANDS in show):
+        if standing.scored_runs and (line := command(standing)):
+            text.write(f"# {standing.label}\n{line}\n")
+    return text.getvalue()

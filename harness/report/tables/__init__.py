@@ -1,0 +1,1 @@
+"""A leaderboard's tables and captions as text, ready for any format."""

@@ -1,0 +1,136 @@
+"""The words around the tables, the same in every format."""
+
+from harness.durations import duration
+from harness.protocols.findings import percent
+from harness.registry.space import show_all
+from harness.report.leaderboard import Leaderboard
+from harness.report.rivals import doubt
+from harness.report.tables.caveats import detectable, limits_met, unavailable, untestable
+from harness.results.manifest import Manifest
+from harness.results.run_state import Standing
+
+RIVALS = (
+    "A baseline's rivals are all other rows, a paper's model's are the baselines, an ablation's is "
+    "its full model, and a new model's are all that are not new."
+)
+
+
+def title(board: Leaderboard) -> str:
+    manifest = board.manifest
+    search = (
+        f"{manifest.preset} preset, no search"
+        if manifest.preset
+        else f"{count(manifest.trials, 'trial')} per model"
+    )
+    return (
+        f"{manifest.dataset}, {manifest.data.protocol} protocol: "
+        f"{search}, {count(manifest.seeds, 'seed')}"
+    )
+
+
+def warnings(board: Leaderboard) -> list[str]:
+    """What must be read before any number, so it goes above the tables."""
+    lines = list(map(str, board.folder.damage.values()))
+    if unfinished := [standing for standing in board.standings if not standing.finished]:
+        lines.append(f"UNFINISHED: {_some(list(map(_left, unfinished)), '; ')}.")
+    lines += [line for task in board.manifest.tasks.values() for line in task.audit.warnings]
+    lines += board.manifest.notes
+    if outside := [name for name, entry in board.manifest.models.items() if entry.external_runs]:
+        lines.append(
+            f"{', '.join(outside)}: predictions from another tool. They were scored here, but "
+            "their training data and tuning budget are unchecked."
+        )
+    for standing in board.failed:
+        if not standing.failures:
+            lines.append(
+                f"{standing.label} has no result, since {standing.entry.follows} has none."
+            )
+            continue
+        what = "seed" if standing.runs else "trial"
+        cause = list(standing.failures.values())[-1]
+        lines.append(f"{standing.label} has no result: every {what} failed. {cause}")
+    return lines
+
+
+def notes(board: Leaderboard) -> list[str]:
+    manifest = board.manifest
+    rival = board.reference or "every rival"
+    lines = [
+        "Test scores in percent, averaged over seeds. Intervals and t-tests allow for both "
+        f"accounts and seeds. Bold is the best score. † beats {rival}, with Holm-corrected p below "
+        "0.05."
+        + ("" if board.reference else f" {RIVALS} 'vs' is the one that it does worst against.")
+    ]
+    doubts: dict[str, list[str]] = {}
+    for standing in board.standings:
+        if reason := doubt(standing):
+            doubts.setdefault(reason, []).append(standing.label)
+    for reason, names in doubts.items():
+        subject = "it" if len(names) == 1 else "each"
+        lines.append(f"No dagger for or against {_some(names, ', ')}: {subject} {reason}.")
+    lines += [
+        f"{standing.label}: {', '.join(standing.failures)} failed; `harness status` says why."
+        for standing in board.standings
+        if standing.failures and standing.scored_runs
+    ]
+    lines += [
+        *unavailable(board),
+        *untestable(board),
+        *detectable(board),
+        *limits_met(board),
+        *skipped(manifest),
+    ]
+    followers = [e for e in manifest.models.values() if e.follows and not e.grid_point]
+    if followers:
+        pairs = ", ".join(f"{entry.name} ({entry.follows})" for entry in followers)
+        lines.append(f"Not searched, but run with their full model's best config: {pairs}.")
+    if (budget := manifest.time_budget) and budget.cut:
+        lines.append(
+            f"A time budget of {duration(budget.seconds)} ended the search at {budget.cut} of "
+            f"{budget.trials} trials, for every model alike."
+        )
+    limits: dict[str, list[str]] = {}
+    for name, entry in manifest.models.items():
+        if entry.grid_point:
+            continue
+        terms = [f"at most {count(entry.max_epochs, 'epoch')}"] if entry.trained else []
+        if terms := terms + ([show_all(entry.pinned)] if entry.pinned else []):
+            limits.setdefault(", ".join(terms), []).append(name)
+    lines += [f"{', '.join(names)}: {terms}." for terms, names in limits.items()]
+    lines += data_notes(manifest)
+    lines += filter(None, (task.audit.by_design for task in manifest.tasks.values()))
+    for total in (task.audit.total for task in manifest.tasks.values() if task.audit.next_item):
+        lines.append(
+            f"Of {total.cases:,} test cases, {percent(total.repeat_target, total.cases)} ask for a "
+            f"repeat, {percent(total.unseen_target, total.cases)} for an item that training never "
+            f"saw, and {percent(total.no_other_domain, total.cases)} have no event of another "
+            "domain."
+        )
+    return lines
+
+
+def data_notes(manifest: Manifest) -> list[str]:
+    return list(dict.fromkeys(note for task in manifest.tasks.values() for note in task.notes))
+
+
+def skipped(manifest: Manifest) -> list[str]:
+    models = manifest.skipped
+    return [
+        f"No row for {', '.join(name for name in models if models[name] == reason)}: {reason}."
+        for reason in dict.fromkeys(models.values())
+    ]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _left(standing: Standing) -> str:
+    if not standing.searched and not standing.entry.follows:
+        return f"{standing.label} has {len(standing.trials)} of {standing.trial_budget} trials"
+    return f"{standing.label} has {len(standing.runs)} of {standing.seed_budget} seeds"
+
+
+def _some(parts: list[str], separator: str, most: int = 12) -> str:
+    rest = [f"and {len(parts) - most} more"] if len(parts) > most else []
+    return separator.join(parts[:most] + rest)

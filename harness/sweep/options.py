@@ -1,0 +1,56 @@
+"""The flags of a sweep."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import model_validator
+
+from harness.durations import parse_duration
+from harness.errors import UserError
+from harness.evaluation.options import MetricOptions
+from harness.options import Options, flag
+from harness.registry.options import FitOptions
+
+
+class SweepOptions(MetricOptions, FitOptions):
+    models: tuple[Any, ...] = flag(
+        (), "a,b", "Names or my_model.py:MyModel. By default the relevant ones."
+    )
+    trials: int = flag(30, "N", "Search trials per model.", ge=1)
+    seeds: int = flag(5, "N", "Runs of each best config.", ge=1)
+    space: Path | dict[str, Any] | None = flag(
+        None, "FILE", "Search spaces to use in place of the built-in."
+    )
+    grid: tuple[str, ...] = flag(
+        (), "MODEL.KEY=a,b", "Also run its best config with each of these values."
+    )
+    ablations: bool = flag(False, "", "Also run each model's ablations, with its best config.")
+    redo: tuple[Any, ...] = flag((), "MODEL", "Set its results aside and run it again.")
+    time_budget: str | None = flag(
+        None, "8h", "End the search early enough to finish in this time."
+    )
+    dry_run: bool = flag(False, "", "Print the plan and stop.")
+    out: Path | None = flag(None, "DIR", "By default results/<dataset>-<protocol>.")
+
+    @property
+    def budget_seconds(self) -> float | None:
+        return parse_duration(self.time_budget, "--time-budget") if self.time_budget else None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.budget_seconds and self.preset:
+            raise UserError("--time-budget shortens the search, and --preset runs none. Drop one.")
+        return self
+
+
+class PlaceOptions(Options):
+    address: str | None = flag(None, "local|HOST:PORT", "An embedded Ray, or a running one.")
+    cluster: Path | None = flag(None, "FILE", "A cluster that `ray up` launched.")
+    gpus_per_trial: float | None = flag(
+        None, "X", "0, a fraction or 1. By default 1 where there are GPUs."
+    )
+    cpus_per_trial: int = flag(1, "N", "And as many threads.", ge=1)
+    workers_per_trial: int = flag(1, "N", "Train each sequence network data-parallel.", ge=1)
+    stall_timeout: str = flag(
+        "15m", "TIME", "Restart a trial that makes no progress for this long."
+    )

@@ -1,0 +1,83 @@
+"""Events as flat integer arrays: what a model may know about the data."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """The sizes a model is built for. Items are numbered from 0 within their domain."""
+
+    domains: tuple[str, ...]
+    sizes: tuple[int, ...]
+    """Items in each domain, whether or not training saw them."""
+    accounts: int
+    """Accounts in the training data."""
+    targets: tuple[int, ...]
+    """The domains that cases ask for."""
+    known_accounts: bool = False
+    """Whether cases come from the training accounts, so that an embedding per account is of use."""
+    max_history: int | None = None
+    """The most events in a history. None where histories are sets, whose order means nothing."""
+
+    @property
+    def offsets(self) -> Ints:
+        """[domains + 1] An item's *global* number is its domain's offset plus its own number."""
+        return np.cumsum([0, *self.sizes])
+
+    def global_items(self, domain: Ints, item: Ints) -> Ints:
+        """Numbers that are unique over all domains. `Histories.global_items` is for tensors."""
+        return self.offsets[domain] + item
+
+
+@dataclass(frozen=True)
+class Log:
+    """Sequences of events, laid end to end. An *offset* is an index into the event arrays."""
+
+    bounds: Ints
+    """[sequences + 1] Sequence `s` spans the offsets `bounds[s]` to `bounds[s + 1]`."""
+    account: Ints
+    """[sequences] The account's number among the training accounts, or -1 if it is not one."""
+    item: Ints
+    domain: Ints
+    known: Ints
+    """How many of its sequence's first events are known to precede each event."""
+    time: NDArray[np.float64] | None = None
+    """Unix seconds."""
+    rating: NDArray[np.float32] | None = None
+
+    def __len__(self) -> int:
+        return len(self.item)
+
+    @cached_property
+    def sequence(self) -> Ints:
+        """Each event's sequence."""
+        return np.repeat(np.arange(len(self.account)), np.diff(self.bounds))
+
+    @property
+    def first(self) -> Ints:
+        """The offset at which each event's sequence begins."""
+        return self.bounds[self.sequence]
+
+    @property
+    def cut(self) -> Ints:
+        """The offset at which each event's history ends: the one rule of visibility."""
+        return self.first + self.known
+
+    def finals(self) -> Ints:
+        """The offsets, ascending, of each sequence's last event in each of its domains."""
+        stream = self.sequence * (self.domain.max(initial=0) + 1) + self.domain
+        _, from_end = np.unique(stream[::-1], return_index=True)
+        return np.sort(len(self) - 1 - from_end)
+
+
+def spans(start: Ints, stop: Ints) -> tuple[Ints, Ints]:
+    """Every offset in the ranges `start[i]:stop[i]`, as (i, offset)."""
+    length = stop - start
+    owner = np.repeat(np.arange(len(start)), length)
+    return owner, np.arange(len(owner)) + (start - (length.cumsum() - length))[owner]

@@ -1,0 +1,1 @@
+"""From a network's summary of a history to item scores and losses."""

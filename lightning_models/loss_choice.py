@@ -1,0 +1,49 @@
+"""Next-item networks whose loss is a setting: cross-entropy, or a ranking-max loss."""
+
+from typing import Literal, TypeVar, cast
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from lightning_models.decoders.ranking_losses import bpr_max, top1_max
+from lightning_models.decoders.softmax_loss import no_rivals
+from lightning_models.sequential import SequenceConfig, SequenceRecommender
+
+
+class LossConfig(SequenceConfig):
+    loss: Literal["cross-entropy", "bpr-max", "top1-max"] = "cross-entropy"
+    """Cross-entropy follows `softmax`; the other two use sampled negatives."""
+    negatives: int = Field(2048, ge=1)
+    """Negatives drawn per step and domain, shared by the batch."""
+    sample_power: float = Field(0.25, ge=0, le=1)
+    """Negatives are drawn in proportion to (training count + 1) to this power."""
+    score_penalty: float = Field(0.5, ge=0)
+    """BPR-max's weight on the negatives' squared scores."""
+
+
+L = TypeVar("L", bound=LossConfig)
+
+
+class ChoosesLoss(SequenceRecommender[L]):
+    def loss(
+        self, summary: Tensor, target: Tensor, domain: int, barred: Tensor | None = None
+    ) -> Tensor:
+        config = self.config
+        if config.loss == "cross-entropy":
+            return super().loss(summary, target, domain, barred)
+        # The added one lets items that training never saw be pushed down too.
+        chances = (self.counts(domain) + 1.0) ** config.sample_power
+        sample = torch.multinomial(chances, config.negatives, replacement=True)
+        output = cast(nn.Linear, self.outputs[domain])
+        weight = F.embedding(torch.cat([target, sample]), output.weight)
+        positive = (summary * weight[: len(target)]).sum(1) + output.bias[target]
+        negative = F.linear(summary, weight[len(target) :], output.bias[sample])
+        drawn, place = sample.unique(return_inverse=True)
+        rivals = torch.ones(len(target), len(drawn), dtype=torch.bool, device=target.device)
+        rivals[no_rivals(drawn, target, barred)] = False
+        usable = rivals[:, place]
+        if config.loss == "bpr-max":
+            return bpr_max(positive, negative, usable, config.score_penalty).sum()
+        return top1_max(positive, negative, usable).sum()
