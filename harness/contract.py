@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from torch import Tensor
 from harness.data.simulators.accounts import Simulation, simulate
 from harness.data.simulators.ratings import simulate_ratings
 from harness.protocols.options import DataOptions
+from harness.protocols.split import Development
 from harness.protocols.tasks import make_split
 from harness.registry.entry import Entry
 from harness.training.fit import Fit, fit
@@ -32,12 +33,7 @@ class Contract:
     ) -> None:
         """With `ratings`, on rating data, for models that need no order."""
         self.model_class, self.config, self.epochs = model, config, epochs
-        if ratings:
-            split = make_split(simulate_ratings(), DataOptions(target=("films",)))
-        else:
-            dataset = simulate(Simulation(accounts=400, length=12))
-            split = make_split(dataset, DataOptions(protocol="accounts"))
-        self.data = split.development
+        self.data = _simulated(ratings)
         cases = self.data.valid.take(np.arange(24))
         # Every length from none up, so some histories lack a domain and some are empty.
         cut = np.minimum(cases.cut, cases.start + np.arange(len(cases)) // 2)
@@ -156,6 +152,14 @@ def run_checks(entry: Entry, epochs: int) -> Iterator[dict[str, str | bool]]:
                 ok, problem = False, str(error)
             data = "ratings" if ratings else "next item"
             yield {"data": data, "check": name, "ok": ok, "problem": problem}
+
+
+@cache
+def _simulated(ratings: bool) -> Development:
+    if ratings:
+        return make_split(simulate_ratings(), DataOptions(target=("films",))).development
+    dataset = simulate(Simulation(accounts=400, length=12))
+    return make_split(dataset, DataOptions(protocol="accounts")).development
 
 
 class _Constant(Recommender):

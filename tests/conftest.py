@@ -19,6 +19,8 @@ settings.load_profile("quick")
 TESTS = Path(__file__).parent
 # Ray's workers and the command line's processes import `support` too.
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(TESTS), os.getenv("PYTHONPATH")]))
+# At their usual nice 15, Ray's workers would be starved by the tests that run beside them.
+os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
 
 
 @pytest.hookimpl(tryfirst=True)

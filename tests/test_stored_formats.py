@@ -76,9 +76,9 @@ def test_every_model_has_stored_weights():
 
 def test_format_1_knows_twenty_ranks_and_nothing_deeper():
     path = STORED / "format-1/results-accounts"
-    cases = api.cases(path, "psjnet2", 1, metrics="recall@3,recall@21,mrr")
+    cases = api.cases(path, "psjnet2", 1, metrics="recall@12,recall@21,mrr")
     stored = pd.read_parquet(path / "runs/all/psjnet2/seed-1/cases.parquet")
-    assert list(cases["recall@3"]) == list(stored["mrr@5"] > 0.3) and cases["recall@3"].any()
+    assert list(cases["recall@12"]) == list(stored["mrr@20"] > 0.08) and cases["recall@12"].any()
     assert cases[["recall@21", "mrr", "target"]].isna().all(axis=None)
     assert cases["rank"].max() <= 20 and list(cases["rank"].isna()) == list(
         stored["recall@20"] == 0

@@ -66,7 +66,7 @@ def test_the_docs_show_the_example_as_it_is():
 
 
 def test_the_example_keeps_the_contract_and_a_peeking_one_does_not():
-    assert harness(f"check {MINE} --set lr=0.01 --max-epochs 5").stdout.count(": ok") == 6
+    assert list(api.check(MINE, settings={"lr": 0.01}, max_epochs=5)["ok"]) == [True] * 6
     Path("peek.py").write_text(
         (ROOT / "examples/my_model.py").read_text().replace("None] - 1 -", "None] -")
     )

@@ -1,1 +1,1 @@
-"""Where a sweep runs: an embedded Ray, a running one, or a launched cluster."""
+"""Finding a cluster, and the laptop's and the head's sides of a sweep on one."""

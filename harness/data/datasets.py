@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -34,6 +35,11 @@ def load_dataset(
     return replace(dataset, origin=(f"./{source}" if shadowed else str(source), *hints.flags()))
 
 
+@cache
+def _simulated(name: str) -> Dataset:
+    return SIMULATORS[name]()
+
+
 @contextmanager
 def as_file(table: pd.DataFrame) -> Iterator[Path]:
     """So that a DataFrame is read, and checked, exactly as a file is."""
@@ -48,7 +54,8 @@ def _load(source: str | Path, on_bytes: OnBytes | None, hints: Hints) -> Dataset
     if source in (*SIMULATORS, release.NAME, *store.names()):
         hints.only(reader=f"{source} has been read already")
     if isinstance(source, str) and source in SIMULATORS:
-        return SIMULATORS[source]()
+        simulated = _simulated(source)
+        return replace(simulated, events=simulated.events.copy())
     if source in store.names():
         return store.read(store.root() / source)
     if source == release.NAME:

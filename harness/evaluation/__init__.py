@@ -1,1 +1,1 @@
-"""From scores to ranks to per-case metrics."""
+"""From scores to ranks and top lists, and the metrics over those."""

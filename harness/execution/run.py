@@ -65,7 +65,10 @@ def run_sweep(
 
 
 def _adopt(plan: Plan, manifest: Manifest, discard: list[str], storage: RDBStorage) -> None:
-    """Make the folder follow `manifest`. Dying at any line leaves nothing under a wrong name."""
+    """Set aside the models in `discard`, and store `manifest`.
+
+    The steps are ordered so that a kill between any two never leaves old results under a new plan.
+    """
     folder = plan.folder
     remove_leaderboards(folder.path)
     stored = folder.manifest()

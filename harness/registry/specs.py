@@ -1,6 +1,7 @@
 """The registered models: one YAML file each in `search_spaces/`."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from pkgutil import resolve_name
@@ -53,11 +54,7 @@ def load_specs(space: Space | None = None, named: Sequence[str] = ()) -> dict[st
 
     `space` replaces the `search` of the models it names.
     """
-    specs = {}
-    for file in files("search_spaces").iterdir():
-        if file.name.endswith(".yaml"):
-            for name, raw in _parse(file.read_bytes(), file.name).items():
-                specs[name] = _validate(raw, name, file.name)
+    specs = dict(_built_in())
     for name, source in plugins.installed().items():
         if name not in specs:
             try:
@@ -94,6 +91,16 @@ def first_problem(error: ValidationError) -> str:
     message = problem["msg"].removeprefix("Value error, ")
     place = ".".join(map(str, problem["loc"]))
     return f"{place and place + ': '}{message[0].lower()}{message[1:]}"
+
+
+@cache
+def _built_in() -> dict[str, Spec]:
+    return {
+        name: _validate(raw, name, file.name)
+        for file in files("search_spaces").iterdir()
+        if file.name.endswith(".yaml")
+        for name, raw in _parse(file.read_bytes(), file.name).items()
+    }
 
 
 def _outside_spec(name: str, source: str) -> Spec:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -68,10 +69,13 @@ class Leaderboard:
 
     def rows(self, panel: Panel) -> dict[str, dict[str, dict[Any, Any]]]:
         """The panel's rows of `table` by model, best first, and by metric."""
-        own = (self.table["task"] == panel.task) & (self.table["domain"] == panel.domain)
-        rows: dict[str, dict[str, dict[Any, Any]]] = {name: {} for name in panel.values}
-        for row in self.table[own].to_dict("records"):
-            rows[row["model"]][row["metric"]] = row
+        return {name: self._rows[panel.task, panel.domain, name] for name in panel.values}
+
+    @cached_property
+    def _rows(self) -> dict[tuple[str, str, str], dict[str, dict[Any, Any]]]:
+        rows: dict[tuple[str, str, str], dict[str, dict[Any, Any]]] = {}
+        for row in self.table.to_dict("records"):
+            rows.setdefault((row["task"], row["domain"], row["model"]), {})[row["metric"]] = row
         return rows
 
     def main_models(self, panel: Panel) -> list[str]:

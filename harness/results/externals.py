@@ -7,7 +7,7 @@ from harness.results.run_state import EXTERNAL
 
 
 def with_externals(folder: ResultsFolder, manifest: Manifest) -> Manifest:
-    """They are kept out of `sweep.json`, so a sweep neither runs them nor sets them aside."""
+    """The manifest with an entry for each tool. `sweep.json` has none, so sweeps ignore them."""
     entries = {}
     for place in sorted(folder.path.glob("external/[!.]*/[!.]*/")):
         task, name = place.parent.name, EXTERNAL + place.name

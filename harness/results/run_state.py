@@ -45,7 +45,7 @@ class TrialRecord(BaseModel):
 
 
 class Setup(BaseModel):
-    """What a run's last digits depend on, the hardware apart."""
+    """Besides the hardware, these decide the last digits of a run's scores."""
 
     device: str = "cpu"
     threads: int = 1

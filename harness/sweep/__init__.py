@@ -1,1 +1,1 @@
-"""The plan, the search, Ray and the results folder."""
+"""What a sweep runs next: its plan, resuming, studies and forecasts. Knows nothing of Ray."""

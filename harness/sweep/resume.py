@@ -115,7 +115,10 @@ def _notes(manifest: Manifest) -> list[str]:
 
 
 def _model_changes(before: Entry, now: Entry) -> list[str]:
-    """All that its results depend on, the data apart. A new setting's default changes nothing."""
+    """Why a model's stored results would not compare with new ones.
+
+    A setting that has been added since does not count, as long as it keeps its default.
+    """
     chosen = {*now.pinned, *now.differs}
     settings = {
         key: value for key, value in now.base.items() if key in before.base or key in chosen

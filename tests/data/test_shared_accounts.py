@@ -60,7 +60,7 @@ def test_the_papers_recipe(logs):
 
 def test_short_sequences_go_and_the_seed_decides_the_accounts(logs):
     one, again, other = (
-        build_dataset(name, FILES, Recipe(seed, max_length=12))
+        build_dataset(name, FILES, Recipe(seed=seed, max_length=12))
         for name, seed in [("a", 1), ("b", 1), ("c", 2)]
     )
     counts = pd.crosstab(one.events["sequence"], one.events["domain"])

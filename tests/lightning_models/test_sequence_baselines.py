@@ -12,7 +12,7 @@ from torch.nn import functional as F
 from lightning_models.baselines.hgru4rec import HGRU4Rec, HGRU4RecConfig
 from lightning_models.baselines.sasrec import SASRec, SASRecConfig
 from lightning_models.decoders import item_scores
-from lightning_models.layers import softmax_loss as chunked
+from lightning_models.decoders import softmax_loss as chunked
 
 LINES = ["A1 A2 B1 A3 A1 B2 B1 A2", "B1", "B2 A3 A3 A1"]
 

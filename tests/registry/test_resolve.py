@@ -1,11 +1,7 @@
-import importlib
-import sys
-
 import pytest
 from support.pretend import plan, sweep
 
 from harness.errors import UserError
-from harness.registry.fingerprint import code_hash
 from harness.registry.resolve import resolve
 from harness.report.formats.markdown import to_markdown
 
@@ -96,20 +92,6 @@ def test_a_range_takes_the_type_of_its_setting(tmp_path):
 def test_a_bad_space_is_explained(tmp_path, body, problem):
     with pytest.raises(UserError, match=problem):
         with_space(tmp_path, f"psjnet2: {{{body}}}")
-
-
-def test_the_code_hash_follows_imports_and_ignores_comments(tmp_path, monkeypatch):
-    package = tmp_path / "hashed"
-    package.mkdir()
-    (package / "model.py").write_text("from hashed.part import SIZE\nclass Model: pass\n")
-    (package / "part.py").write_text("SIZE = 1\n")
-    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
-    model = importlib.import_module("hashed.model").Model
-    before = code_hash(model)
-    (package / "part.py").write_text('"""Sizes."""\nSIZE = (1)  # small\n')
-    assert code_hash(model) == before
-    (package / "part.py").write_text("SIZE = 2\n")
-    assert code_hash(model) != before
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def simulated(path, gains, sweeps):
             name: rng.normal(gain, 0.05, shape)[:, account] for name, gain in gains.items()
         }
 
-        def read(_, key, seed, by_account=by_account):
+        def read(_, key, *__, by_account=by_account):
             luck = (
                 rng.normal(0, 0.01, (len(metrics), 2))[:, domain] * manifest.models[key[1]].random
             )
@@ -42,7 +42,7 @@ def simulated(path, gains, sweeps):
                 cases | dict(zip(metrics, by_account[key[1]] + luck + noise, strict=True))
             )
 
-        with patch.object(ResultsFolder, "cases", read):
+        with patch.object(ResultsFolder, "scores", read):
             tables.append(build_leaderboard(path).table.assign(sweep=len(tables)))
     return pd.concat(tables)
 
@@ -63,7 +63,7 @@ def test_a_gain_of_the_detectable_size_is_found_four_times_in_five(tmp_path):
     row = simulated(tmp_path, {"gru4rec": 0.3, "psjnet2": 0.3}, sweeps=54).query(
         "model == 'psjnet2'"
     )
-    gain = statistics.detectable(row["error"].mean(), row["df"].mean(), 0.05)
+    gain = statistics.detectable(row["error"].mean(), row["df"].mean(), 0.05 / 2)  # Two rows.
     table = simulated(tmp_path / "gain", {"gru4rec": 0.3, "psjnet2": 0.3 + gain}, sweeps=360)
     assert table.query("model == 'psjnet2'")["dagger"].mean() == pytest.approx(0.8, abs=0.07)
     assert "80% chance to detect" in " ".join(captions.notes(build_leaderboard(tmp_path)))

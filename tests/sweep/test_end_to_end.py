@@ -70,10 +70,12 @@ def test_a_ratings_sweep_has_a_search_per_task_a_curve_and_a_usable_winner():
     assert "Domain music: NDCG@10 against the training share" in done.stdout
     assert "No row for ngram" in done.stdout
     table = pd.read_csv("out/leaderboard.csv")
+    several = api.cases("out", "cdt").query("task == 'books'")
+    assert [(ranks <= 10).mean() for ranks in several["rank"]] == list(several["recall@10"])
     assert set(table["metric"]) == {"recall@10", "ndcg@10"}
     assert list(table.groupby("domain")["n_cases"].nunique()) == [1, 1]
 
-    harness("external export out cases")
+    api.export_cases("out", "cases")
     cases = list(map(json.loads, Path("cases/books/test.jsonl").read_text().splitlines()))
     columns = ["item", "domain", "rating"]
     events = [

@@ -25,12 +25,12 @@ def test_only_confirmations_get_the_test_cases_and_only_networks_get_a_gpu():
         patch.multiple(tuner, ray=SimpleNamespace(put=lambda value: value), open_cache=dict),
     ):
         run.run_sweep(planned)
-    test = planned.splits["all"].test
+    test, ids = planned.splits["all"].test, planned.splits["all"].item_ids
     given = {str(order): (order.test, order.shape.gpus) for order in orders}
     assert given == {
         "pop trial 0": (None, 0),
-        "pop seed 1": ((test, None), 0),
+        "pop seed 1": ((test, ids, None), 0),
         "gru4rec trial 0": (None, 0.25),
-        "gru4rec seed 1": ((test, None), 0.25),
+        "gru4rec seed 1": ((test, ids, None), 0.25),
     }
     assert orders[0].data.valid.log.time.max() < test.log.time[test.answer_start].min()

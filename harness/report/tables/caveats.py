@@ -85,7 +85,7 @@ def _edges(standing: Standing) -> list[str]:
 
 
 def _at_edge(dimension: Dimension, value: Value) -> bool:
-    """Zero, or a count of one, is no edge: nothing lies beyond it."""
+    """A lower bound that cannot be lowered, such as a dropout of 0 or one layer, is no edge."""
     ends = dimension.choices or (dimension.low, dimension.high)
     numbers = [end for end in ends if isinstance(end, int | float) and not isinstance(end, bool)]
     if len(numbers) < (3 if dimension.choices else 2) or not isinstance(value, int | float):
