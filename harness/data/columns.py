@@ -15,7 +15,7 @@ NAMES = {
     "domain": "domain domainid category categoryid",
     "rating": "rating ratings overall stars score bookrating",
     "time": "timestamp unixreviewtime ts time datetime eventtime createdat date eventdate",
-    "day": "",
+    **dict.fromkeys(["year", "month", "day", "hour", "minute", "second", "age"], ""),
     "order": "order position",
     "sequence": "sequenceid sequence",
     "split": "split",

@@ -108,6 +108,9 @@ def _logs(
         try:
             for table in open_tables(file.path, hints, on_bytes):
                 try:
+                    if PIECE.search(stem) and table.sample.empty and not table.fixed and files[1:]:
+                        unused.append(file.path.name)  # Spark writes empty parts too.
+                        continue
                     choose_columns(table, hints.columns)
                     logs.append((file.domain, table))
                 except NoLogError as error:

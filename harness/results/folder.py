@@ -79,6 +79,12 @@ class ResultsFolder:
             return self._manifest(self.manifest_file, f"{RESUME} restores it from its backup.")
         return self._manifest(self.manifest_copy, LOST_PLAN)
 
+    def check_backup(self) -> None:
+        """Format 1 had none, so only a damaged one is noted."""
+        if self.manifest_copy.exists():
+            with self.noting_damage():
+                self._manifest(self.manifest_copy, f"{RESUME} writes it again.")
+
     def write_manifest(self, manifest: Manifest) -> None:
         for file in self.manifest_file, self.manifest_copy:
             write_text(file, manifest.model_dump_json(indent=2))

@@ -15,6 +15,7 @@ def inspect(folder: ResultsFolder, manifest: Manifest) -> dict[Key, Standing]:
     """The standings, less any run that lacks its weights. Notes all damage in `folder.damage`."""
     standings = folder.standings(manifest, thorough=True)
     _check_studies(folder, standings)
+    folder.check_backup()
     for task, about in manifest.tasks.items():
         if any(s.stored_runs for s in standings.values() if s.task == task):
             for name in ["items", "traits", *["accounts"] * about.catalogue.known_accounts]:

@@ -123,7 +123,7 @@ class Coordinator:
         return lowest
 
     def _has_time_for(self, number: int) -> bool:
-        """Trial `number` is always run if it is the first, or if another model has begun its own."""
+        """Trial `number` always runs if it is the first, or if another model has begun it."""
         if self.clock is None or number < max(1, *(s.started for s in self.studies.values())):
             return True
         return self.clock.allows(number + 1, self.forecast())

@@ -59,6 +59,14 @@ def test_files_that_may_be_pieces_or_domains_are_asked_about(names):
     assert [len(load("shop", flag).domains) for flag in advice("shop", "same items")] == [1, 2]
 
 
+def test_an_empty_part_and_a_header_further_down_do_not_matter():
+    pd.concat([LOG[:100], pd.DataFrame([LOG.columns], columns=LOG.columns), LOG[100:]]).pipe(
+        save, "shop/part-00000.csv"
+    )
+    save(LOG[:0], "shop/part-00001.csv")
+    assert_same(load("shop"), LOG, EVENTS)
+
+
 def test_domains_with_numbers_or_years_in_their_names_stay_domains():
     for folder, names in ("a", ["domain1", "domain2"]), ("b", ["books_2018", "music_2018"]):
         for name, log in zip(names, (LOG, OTHER), strict=True):
@@ -101,7 +109,9 @@ def test_lists_of_items_or_users_are_passed_over():
 def test_a_log_that_cannot_be_read_with_the_rest_is_never_passed_over(other):
     save(LOG, "shop/books.csv")
     save(other, "shop/tags.csv")
-    assert_same(load("shop", advice("shop", "tags.csv")[-1]), LOG, EVENTS)
+    assert_same(
+        load("shop", next(f for f in advice("shop", "tags.csv") if "skip" in f)), LOG, EVENTS
+    )
 
 
 def test_workbooks_by_sheet_with_titles_and_typed_dates():

@@ -84,7 +84,15 @@ def test_the_fields_own_column_names(names):
 
 @pytest.mark.parametrize(
     "slip",
-    [normalize("NFD", "Vidéos"), "\uff36idéos", "Vidéos.", "VIDEOS", "Vidé\u200bos", "Vidéo"],
+    [
+        normalize("NFD", "Vidéos"),
+        "\uff36idéos",
+        "Vidéos.",
+        "VIDEOS",
+        "Vidé\u200bos",
+        "Vidéo",
+        "Vidé\u043es",
+    ],
 )
 def test_a_slip_in_one_domain_cell_is_the_same_domain(slip):
     log = timed_log(users=60).replace({"films": "Vidéos"})
@@ -129,6 +137,12 @@ def test_several_kinds_of_event_are_asked_about(name):
 def test_rows_labelled_no_are_no_events(name, yes, no):
     chosen = np.arange(len(LOG)) % 5 < 2
     assert_same(load(save(LOG.assign(**{name: np.where(chosen, yes, no)}))), LOG[chosen])
+
+
+def test_kinds_with_odd_names_show_in_an_items_rows():
+    rows = [LOG.assign(code=code, timestamp=LOG["timestamp"] + code) for code in (0, 4)]
+    assert_same(load(save(pd.concat(rows)), "--events 0"), LOG)
+    advice("log.csv", "several kinds")
 
 
 def test_other_yes_or_no_columns_are_asked_about():

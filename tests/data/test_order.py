@@ -7,8 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.logs import DAY, START, advice, assert_same, load, save, scores, spelt, timed_log
 
-from harness.errors import UserError
-
 LOG = timed_log()
 BARE = LOG.drop(columns="timestamp")
 RNG = np.random.default_rng(1)
@@ -25,6 +23,7 @@ def shuffled(table):
         *("%Y-%m-%d %H:%M:%S UTC", "%Y-%m-%dT%H:%M:%S.000Z", "%Y/%m/%d %I:%M:%S %p"),
         *("%-m/%-d/%Y %-I:%M:%S %p", "%d.%m.%Y %H:%M:%S", "%d/%m/%y %H:%M:%S", "%Y%m%d%H%M%S"),
         *("%a %b %d %H:%M:%S +0000 %Y", "%a, %d %b %Y %H:%M:%S GMT", "%d-%b-%Y %H:%M:%S"),
+        *("%y-%m-%d %T", "%d/%b/%Y:%T +0000", "%a %b %d %Y %T GMT+0000 (Universal Time)"),
         *("%B %-d, %Y at %-I:%M:%S\u202f%p", "%Y-%m-%d %H:%M:%S +0000 UTC"),
     ],
 )
@@ -68,11 +67,32 @@ def test_a_date_and_a_clock_are_joined(day, clock):
     )
 
 
-@pytest.mark.parametrize("duration", [SECONDS, pd.to_datetime(SECONDS, unit="s").strftime("%T")])
+@pytest.mark.parametrize(
+    "forms",
+    [
+        {"Datum": "%d.%m.%Y", "Uhrzeit": "%T"},
+        {"date": "%F", "hour": "%H", "minute": "%M", "second": "%S"},
+        {"Year": "%Y", "Month": "%m", "Day": "%d", "Hour": "%H", "Minute": "%M", "Second": "%S"},
+    ],
+)
+def test_a_time_in_several_columns(forms):
+    table = BARE.assign(**{name: spelt(LOG, form) for name, form in forms.items()})
+    assert_same(load(save(table[::-1])), LOG)
+
+
+def test_counts_that_show_the_newest_row_to_be_first():
+    assert_same(load(save(BARE.assign(days_ago=len(LOG) - np.arange(len(LOG)))[::-1])), BARE)
+    file = save(BARE.assign(number=np.arange(len(LOG)))[::-1])
+    assert_same(load(file, advice(file, "not in the order of number")[0]), BARE)
+
+
+@pytest.mark.parametrize(
+    "duration",
+    [SECONDS, *(pd.to_datetime(SECONDS // 6, unit="s").strftime(form) for form in ("%T", "%M:%S"))],
+)
 def test_a_duration_is_never_taken_for_the_time(duration):
     file = save(BARE.assign(date=spelt(LOG, "%F"), time=duration))
-    with pytest.raises(UserError, match=r"not clear what time holds. Pass --columns time=date "):
-        load(file)
+    assert advice(file, "not clear what time holds")[0] == "--columns time=date"
     days = LOG.assign(timestamp=LOG["timestamp"] // DAY * DAY)
     assert_same(load(file, "--columns time=date"), days)
 

@@ -114,10 +114,16 @@ def _no_log(table: Table) -> UserError:
             "--columns account=NAME,item=NAME or, without a header, account=1,item=2."
         )
     first = ", ".join(cell[:30] for cell in table.sample.head(1).to_numpy().ravel()[:8])
+    timed = [at for at in range(1, table.sample.shape[1]) if order.holds_times(table.sample[at])]
+    item = next((at for at in range(1, table.sample.shape[1]) if at not in timed), 1)
+    likely = {"account": 0, "item": item} | (
+        {"time": timed[0]} if timed and item not in timed else {}
+    )
+    lines = ("--layout lines", "if a line is a user and then items")
     asked = question(
         f"{table} has no header that names a user and an item. Its first row is: {first}",
-        ("--columns account=1,item=2", "with the columns' numbers, and so for a rating or a time"),
-        ("--layout lines", "if a line is a user and then items"),
+        (table.naming(**likely), "or whichever numbers are right, and so for a rating or domain"),
+        *[lines] * (not timed),
     )
     return NoLogError(str(asked))
 

@@ -46,8 +46,12 @@ def one_spelling(events: pd.DataFrame) -> tuple[pd.Series, list[str]]:
 
 
 def _is_slip(events: pd.DataFrame, name: str, other: str) -> bool:
-    """A name that is nearly another's, on rows whose items all belong to that other domain."""
+    """A look-alike letter; or nearly another's name, on rows whose items are all that other's."""
     keys = domain_key(name), domain_key(other)
+    if keys[1].isascii() and len(keys[0]) == len(keys[1]) and name[0].isalpha():
+        differing = [own for own, theirs in zip(*keys, strict=True) if own != theirs]
+        if len(differing) == 1 and "\u0370" <= differing[0] <= "\u04ff":  # Greek or Cyrillic.
+            return True
     same_numbers = re.findall(r"\d+", keys[0]) == re.findall(r"\d+", keys[1])
     if not same_numbers or SequenceMatcher(None, *keys).ratio() < 0.8:
         return False

@@ -43,6 +43,8 @@ class LogFile:
     domain: str | None
     """As the user named it, and once that is settled, as the file's name gives it."""
     part: str | None = None
+    inferred: bool = False
+    """Whether its domain is taken from its name."""
 
 
 def file_domain(path: Path) -> str:
@@ -71,10 +73,9 @@ def settle_files(
         unnamed, _names([by_file[id(f)] for f in unnamed], choice), strict=True
     ):
         file.domain = name if choice == "parts" or not domain else domain
+        file.inferred = True
 
     files, notes = _without_wholes(files)
-    if choice is None:
-        _check_domains([file for file in files if any(file is each for each in unnamed)])
     if any(file.part for file in files):
         for file in (f for f in files if f.part is None and "split" not in f.events):
             file.part = "train"
@@ -146,8 +147,9 @@ def _row_keys(files: Sequence[LogFile]) -> list[np.ndarray]:
     return [row_hashes(file.events, names) for file in files]
 
 
-def _check_domains(files: list[LogFile]) -> None:
+def check_domains(files: list[LogFile]) -> None:
     """Files whose names make them domains must not look like one log."""
+    files = [file for file in files if file.inferred]
     if len({file.domain for file in files}) < 2 or any("item" not in f.events for f in files):
         return
     several = ("--files domains", "if each file is a domain")

@@ -26,8 +26,18 @@ ACTIONS = (
     "(?i).*(view|click|cart|basket|buy|purchase|order|transaction|checkout|impression|fav|like"
     "|wish|play|skip|share|^pv$).*"
 )
-LABEL_NAMES = ("label", "click", "clicked", "isclick", "isclicked", "clk", "target", "relevant")
-OUTCOME_NAMES = ("purchased", "bought", "converted", "liked", "watched", "played", "positive", "y")
+LABEL_NAMES = ("label", "click", "clicked", "clk", "target", "relevant")
+OUTCOME_NAMES = (
+    "purchased",
+    "bought",
+    "converted",
+    "liked",
+    "purchase",
+    "watched",
+    "played",
+    "positive",
+    "y",
+)
 YES = ("1", "1.0", "1,0", "true", "yes")
 NO = ("0", "0.0", "0,0", "-1", "-1.0", "false", "no")
 MAX_KINDS = 30
@@ -38,7 +48,7 @@ def find_columns(table: Table, places: Places, named: Columns) -> Places:
     found: Places = {}
     outcomes = []
     for place in (at for at in range(len(table.header)) if at not in places.values()):
-        name, cells = plain(table.header[place]), table.sample[place].str.lower()
+        name, cells = plain(table.header[place]).removeprefix("is"), table.sample[place].str.lower()
         values = pd.Series(cells[cells != ""].unique())
         if not 0 < len(values) <= MAX_KINDS:
             continue
@@ -46,8 +56,10 @@ def find_columns(table: Table, places: Places, named: Columns) -> Places:
             found.setdefault("label", place)
         elif values.isin(YES + NO).all() and name in OUTCOME_NAMES:
             outcomes.append(place)
-        elif name in KIND_NAMES or (
-            values.str.len().max() < 25 and values.str.fullmatch(ACTIONS).mean() > 0.5
+        elif (
+            name in KIND_NAMES
+            or _splits_repeats(table, places, place)
+            or (values.str.len().max() < 25 and values.str.fullmatch(ACTIONS).mean() > 0.5)
         ):
             found.setdefault("kind", place)
     if outcomes and not {"label", "rating"} & {*found, *named, *places}:
@@ -57,6 +69,16 @@ def find_columns(table: Table, places: Places, named: Columns) -> Places:
             (table.naming(label=None), "to count all"),
         )
     return {meaning: place for meaning, place in found.items() if meaning not in named}
+
+
+def _splits_repeats(table: Table, places: Places, place: int) -> bool:
+    """Whether accounts often have an item twice, and nearly always with another value here."""
+    if not {"account", "item"} <= set(places) or table.sample[place].nunique() > 6:
+        return False
+    pairs = [table.sample[places[meaning]] for meaning in ("account", "item")]
+    before = table.sample[place].groupby(pairs).shift().dropna()
+    often = len(before) >= max(20, 0.1 * len(table.sample))
+    return often and bool((before != table.sample[place][before.index]).mean() > 0.95)
 
 
 class EventFilter:

@@ -12,9 +12,9 @@ from harness.data.hints import Hints
 from harness.data.meaning import ids, values
 from harness.data.meaning.columns import choose_columns, mapping
 from harness.data.meaning.domains import one_spelling
-from harness.data.meaning.files import LogFile, settle_files
+from harness.data.meaning.files import LogFile, check_domains, settle_files
 from harness.data.meaning.kinds import EventFilter
-from harness.data.meaning.times import times
+from harness.data.meaning.times import PARTS, times
 from harness.data.readers import recbole
 from harness.data.readers.files import check_rows
 from harness.data.readers.table import Cells, Table
@@ -23,7 +23,13 @@ from harness.errors import UserError, question
 from harness.options import typed
 
 IDS = ("account", "item", "domain", "sequence", "member")
-VALUES = {"rating": values.ratings, "time": times, "order": values.orders, "split": values.splits}
+VALUES = {
+    "rating": values.ratings,
+    "time": times,
+    "order": values.orders,
+    "age": values.ages,
+    "split": values.splits,
+}
 
 Source = tuple[str | None, Table]
 """A table, and its domain if the user named one."""
@@ -39,6 +45,8 @@ def read_logs(name: str, sources: Sequence[Source], hints: Hints) -> Dataset:
     reading = (*(_describe(file, files) for file in files), *left_out)
     # Without times, one file's rows are a log. Ratings, or rows from several files, are not.
     rows_in_order, events = len(files) == 1, _joined(files, name)
+    if hints.files is None:
+        check_domains(files)
     del files
     events, missing = ids.without_missing(events, hints.missing_ids)
     if events.empty:
@@ -54,6 +62,8 @@ def read_logs(name: str, sources: Sequence[Source], hints: Hints) -> Dataset:
     ordered = clocked or ("rating" not in events and rows_in_order)
     if ordered and not clocked and not lists and not sources[0][1].fixed:
         notes.append("The table has no times, so its rows are taken to be in the order of events.")
+    if not (ordered or "rating" in events):
+        notes.append("The files have no times, and rows from several files have no order.")
     if "rating" in events and (zeros := int((events["rating"] == 0).sum())):
         notes.append(f"{zeros:,} ratings are 0. They count as ratings, not as missing ones.")
     in_sequences, events = "sequence" in events, as_sequences(events, ordered)
@@ -80,14 +90,25 @@ def _read(table: Table, domain: str | None, hints: Hints, counted: EventFilter) 
     cells = Cells(table, places, table.read(places))
     if cells.columns.empty:
         raise UserError(f"{table} has a header but no rows. Check the file.")
-    cells = counted.apply(cells)
-    events = cells.columns.drop(columns="day", errors="ignore")
+    cells = counted.apply(_without_headers(cells))
+    events = cells.columns.drop(columns=["day", *PARTS], errors="ignore")
     for column in (column for column in IDS if column in events):
         events[column] = ids.read_ids(cells, column, hints.missing_ids == "drop")
     for column, read in VALUES.items():
         if column in events:
             events[column] = read(cells, hints) if len(events) else _no_values(column)
-    return LogFile(table, events, mapping(table, places), domain)
+    events = events.drop(columns="age", errors="ignore") if "order" in events else events
+    return LogFile(table, events.rename(columns={"age": "order"}), mapping(table, places), domain)
+
+
+def _without_headers(cells: Cells) -> Cells:
+    """Files that were joined end to end have their header again further down."""
+    rows, table = cells.columns, cells.table
+    names = [name for name in ("account", "item") if name in rows]
+    if table.fixed or len(names) < 2:
+        return cells
+    again = np.all([rows[name] == table.header[cells.places[name]] for name in names], axis=0)
+    return Cells(table, cells.places, rows[~again]) if table.headed and again.any() else cells
 
 
 def _no_values(column: str) -> pd.Series:
@@ -116,8 +137,8 @@ def _joined(files: list[LogFile], name: str) -> pd.DataFrame:
             lacking = file if odd[0] in frames[0] else files[0]
             raise question(
                 f"Only one of {files[0].table} and {file.table} has a {odd[0]} column",
-                (f"--columns {odd[0]}=", "to leave the column out"),
                 (typed("--skip", lacking.table.path.name), "to leave that file out"),
+                (f"--columns {odd[0]}=", "to leave the column out"),
             )
     return pd.DataFrame(
         {

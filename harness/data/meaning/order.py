@@ -19,7 +19,7 @@ DATE = (
 )
 COMPACT_DATE = r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?(\.0+)?"
 YEAR_LAST = r"\d{3,4}(19|20)\d\d"
-UNIX_TIME = r"([89]\d{8}|1\d{9})(\d{3}){0,3}(\.\d+)?|[\d.,]+[eE]\+?(0?9|12)"
+UNIX_TIME = r"([89]\d{8}|1\d{9})(\d{3}){0,3}(\.\d+)?|[\d.,]+[eE]\+?(0?9|12)|1([., ]\d{3}){3,4}"
 CLOCK = r"(?i)\d\d?:\d\d(:\d\d([.,]\d+)?)?\s*([ap]\.?m\.?|z|utc|gmt)?"
 TIME_WORDS = {"time", "timestamp", "date", "datetime", "ts", "dt", "at", "on", "when", "epoch"}
 COUNT_WORDS = {"step", "seq", "rank", "turn", "t", "day", "week", "month", "year", "timeframe"}
@@ -57,33 +57,54 @@ class _Rows:
         self.owner = owners or [pd.Series(0, self.sample.index)]
 
     def time(self) -> Places:
-        """The `time`, and the `day` if that is only a clock."""
+        """The `time`, with any columns that hold other parts of it."""
         usual, named = self.places.get("time"), self.named
         if named.get("time") == "" or self.sample.empty:
             return {}
-        if named.get("day"):
+        if named.get("day") or named.get("year"):
             return {} if usual is None else {"time": usual}
         others = [at for at in self.free if self._dated(at) and not self._is_property(at)]
         if usual is None:
-            return self._one_of(others)
+            return self._completed(self._one_of(others), others) or self._from_parts()
         if not self._dated(usual):
             return self._not_a_date(usual, others)
         if "time" in named:
             return {"time": usual}
-        if not {"ts", "timestamp", "time"} & set(self._words(usual)) and self._misleads(
-            usual, others
-        ):
-            return self._one_of(others) or self._doubt(
+        vague = not {"ts", "timestamp", "time"} & set(self._words(usual))
+        if vague and self._misleads(usual, others):
+            found = self._one_of(others) or self._doubt(
                 usual, "is the same for all of an item's rows"
             )
-        if not self._has_clock(usual):
-            finer = [at for at in others if self._has_clock(at) and self._same_days(at, usual)]
-            clocks = [at for at in self.free if self._is_clock(at) and "day" not in named]
-            if len(finer) == 1:
-                return {"time": finer[0]}
-            if len(clocks) == 1:
-                return {"time": clocks[0], "day": usual}
-        return {"time": usual}
+            return self._completed(found, others)
+        return self._completed({"time": usual}, others)
+
+    def _completed(self, found: Places, others: list[int]) -> Places:
+        """For a column of whole days, the time of day too, if another column has it."""
+        if not found or self._has_clock(day := found["time"]):
+            return found
+        finer = [at for at in others if self._has_clock(at) and self._same_days(at, day)]
+        clocks = [at for at in self.free if self._is_clock(at) and "day" not in self.named]
+        if len(finer) == 1:
+            return {"time": finer[0]}
+        if len(clocks) == 1:
+            return {"time": clocks[0], "day": day}
+        return found | self._numbered("hour", "minute", "second")
+
+    def _from_parts(self) -> Places:
+        """A year, a month and a day, each in a column of its own."""
+        parts = self._numbered("year", "month", "day", "hour", "minute", "second")
+        if "day" not in parts or self._is_property(parts["day"]):
+            return {}
+        return {"time": parts.pop("day")} | parts
+
+    def _numbered(self, *names: str) -> Places:
+        """The columns of numbers with these names, up to the first that is missing."""
+        found, free = {}, {plain(self.table.header[at]): at for at in self.free}
+        for name in names:
+            if name in self.named or name not in free or as_floats(self.sample[free[name]]).hasnans:
+                break
+            found[name] = free[name]
+        return found
 
     def count(self) -> Places:
         """The `order`, for a table without times."""
@@ -99,7 +120,9 @@ class _Rows:
                     rows,
                 )
             return {"order": usual}
-        if not {"order", "time"} & set(self.named) and "rating" not in self.places:
+        if not {"order", "time", "age"} & set(self.named) and "rating" not in self.places:
+            for at in (at for at in self.free if "ago" in self._words(at)):
+                return {"age": at}
             for at in filter(self._may_count, self.free):
                 raise question(
                     f"{table} has no times, and its rows are not in the order of {table.label(at)}",
@@ -145,13 +168,16 @@ class _Rows:
             return {"time": usual}
         numbered = [at for at in self.free if plain(table.header[at]) in ("date", "day")]
         if found := others or days or [at for at in numbered if self._is_clock(usual)]:
-            both = table.naming(time=found[0], order=usual)
+            within = table.naming(time=found[0], order=usual), "if it orders the events of a date"
+            if _mostly(cells, CLOCK) and (as_floats(cells.str.partition(":")[0]) < 24).all():
+                within = table.naming(day=found[0], time=usual), "if it is the time of day"
             raise question(
                 f"{table}: {table.label(found[0])} holds dates, and it is not clear what "
                 f"{table.label(usual)} holds",
                 (table.naming(time=found[0]), "to go by the dates alone"),
-                (both, "if it orders the events of a date"),
-                (table.naming(time=usual), "if it is the whole time"),
+                *[within] * (not self._has_clock(found[0])),
+                *[(table.naming(time=usual), "if it is the whole time")]
+                * (not as_floats(cells).hasnans),
             )
         small = as_floats(cells).max() < 1e8 and not as_floats(cells).between(2e4, 8e4).all()
         if plain(table.header[usual]) == "time" and small and not self._rises(usual):
@@ -189,16 +215,23 @@ class _Rows:
         )
 
     def _is_clock(self, at: int) -> bool:
-        """A duration may be spelt as a clock is, but stays below a few hours."""
+        """A duration may be spelt as a clock is. It starts near zero, but never fills the day."""
         cells, names = self.sample[at], set(self._words(at))
-        if DURATION_WORDS & names or not {"time", "clock", "hour", "timestamp", "ts"} & names:
+        if DURATION_WORDS & names:
             return False
         if _mostly(cells, CLOCK):
             hours = as_floats(cells.str.partition(":")[0])
-            return len(cells) < EVIDENCE or 4 <= hours.max() < 24
-        digits = as_floats(cells)
-        fits = ((digits % 100 < 60) & (digits // 100 % 100 < 60) & (digits < 240_000)).all()
-        return bool(fits and digits.max() >= 40_000 and digits.nunique() >= EVIDENCE)
+            if len(cells) < EVIDENCE or cells.str.contains("[mM]").any():
+                return True
+        else:
+            digits = as_floats(cells)
+            fits = ((digits % 100 < 60) & (digits // 100 % 100 < 60)).all()
+            if not (
+                fits and digits.nunique() >= EVIDENCE and {"time", "clock", "timestamp"} & names
+            ):
+                return False
+            hours = digits // 10_000
+        return bool((4 if hours.min() else 20) <= hours.max() < 24)
 
     def _same_days(self, at: int, day: int) -> bool:
         """Whether it tells the same days apart, give or take a zone."""
@@ -225,7 +258,10 @@ class _Rows:
         names = set(self._words(at))
         counts = (COUNT_WORDS | TIME_WORDS) & names and not DURATION_WORDS & names
         numeric = as_floats(self.sample[at]).notna().all()
-        return bool(counts and numeric and not self._is_property(at) and not self._rises(at))
+        if not numeric or self._is_property(at) or self._rises(at):
+            return False
+        falls = (as_floats(self.sample[at]).groupby(self.owner).diff().dropna() < 0).all()
+        return bool(counts or falls)
 
     def _has_ties(self, at: int) -> bool:
         return bool(pd.concat([*self.owner, self.sample[at]], axis=1).duplicated().any())

@@ -23,12 +23,15 @@ CLOCK = (
     r"\s*(?:(?P<half>[ap])\.?m\.?)?"
 )
 MOMENT = (
-    rf"(?i)^(?P<day>.*?)(?:(?:[\s,t_]|\bat)*{CLOCK}\s*(?P<zone>[a-z]{{1,4}})?"
-    r"\s*(?P<offset>[+-]\d\d?(?::?\d\d)?)?(?: utc| [a-z]{1,3}t)?(?P<year> \d{4})?)?$"
+    rf"(?i)^(?P<day>.*?)(?:(?:[\s,t_:]|\bat)*{CLOCK}\s*(?P<zone>[a-z]{{1,4}})?"
+    r"\s*(?P<offset>[+-]\d\d?(?::?\d\d)?)?(?: utc| [a-z]{1,3}t)?"
+    r"(?P<year> \d{4})?(?: \(.*\))?)?$"
 )
 # Hours from UTC, for the abbreviations that name only one zone.
 ZONES = {"": 0, "z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
 ZONES |= {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+PARTS = {"year": 0, "month": 0, "hour": 3600, "minute": 60, "second": 1}
+"""The columns that may stand beside `time`, and the seconds that each adds to its day."""
 NOT_A_DATE = "is not a date like the others, such as 2024-12-31 18:30"
 
 
@@ -38,7 +41,17 @@ def times(cells: Cells, hints: Hints) -> pd.Series:
     if "day" in cells.columns:
         cells.refuse(cells.columns["day"] == "", "day", "is empty")
         return _moments(cells, "day", hints) + _clock(cells, hints)
-    return _moments(cells, "time", hints)
+    names = [name for name in PARTS if name in cells.columns]
+    parts = {name: numbers(cells, name, hints) for name in names}
+    for name, values in parts.items():
+        cells.refuse(values.isna(), name, "is not a number")
+    clock = sum(parts[name] * PARTS[name] for name in names)
+    if "year" not in parts:
+        return _moments(cells, "time", hints) + clock
+    day = {"year": parts["year"], "month": parts.get("month"), "day": numbers(cells, "time", hints)}
+    dates = pd.to_datetime(pd.DataFrame(day), errors="coerce", utc=True)
+    cells.refuse(dates.isna(), "time", "is no day of that year and month")
+    return _seconds(dates) + clock
 
 
 def _moments(cells: Cells, column: str, hints: Hints) -> pd.Series:
@@ -113,6 +126,9 @@ def _read_days(days: pd.Series) -> dict[str | None, pd.Series]:
         return {"day-first": dates, "month-first": dates}
     slashed = days.str.replace(r"[.,\s-]+", "/", regex=True)
     year = "%y" if re.fullmatch(r".*/\d\d", slashed.iloc[0]) else "%Y"
+    first, last = (slashed.str.split("/").str[at].nunique() for at in (0, -1))
+    if year == "%y" and last > max(12, 2 * first):  # The last field is the one that counts days.
+        return dict.fromkeys(["day-first", "month-first"], _parsed(slashed, "%y/%m/%d"))
     forms = {"day-first": "%d/%m/", "month-first": "%m/%d/"}
     return {order: _parsed(slashed, form + year) for order, form in forms.items()}
 

@@ -22,6 +22,13 @@ def ratings(cells: Cells, hints: Hints) -> pd.Series:
     return values.astype(np.float32)
 
 
+def ages(cells: Cells, hints: Hints) -> pd.Series:
+    """As an order: the oldest first."""
+    values = numbers(cells, "age", hints)
+    cells.refuse(~np.isfinite(values), "age", "is not a number")
+    return -values
+
+
 def orders(cells: Cells, hints: Hints) -> pd.Series:
     text = cells.columns["order"]
     if text.dtype.kind not in "iuf" and text.str.fullmatch(r"\d+(:\d\d){1,2}").all():  # A clock.

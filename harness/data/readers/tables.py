@@ -15,6 +15,7 @@ from harness.data.readers.files import (
     OnBytes,
     encoding_of,
     name_and_kind,
+    not_text,
     opened_text,
     text_lines,
 )
@@ -64,6 +65,8 @@ def first_lines(path: Path, encoding: str) -> list[str]:
 
 def _text_table(path: Path, encoding: str, hints: Hints, on_bytes: OnBytes | None) -> Table:
     top = first_lines(path, encoding)
+    if any("\0" in line for line in top[:2]):
+        raise not_text(path)
     by_number = "".join(hints.columns.values()).isdigit()
     found: Layout | None = None
     if hints.layout in (None, "table") and not by_number:
