@@ -199,7 +199,8 @@ def check(model: Model, **options: Any) -> pd.DataFrame:
 
     asked = CheckOptions.parse(**options)
     (entry,) = resolve([model], asked.settings, debugging=True).values()
-    return pd.DataFrame(run_checks(entry, asked.max_epochs))
+    with console.notes().status(f"Checking {entry.name}"):
+        return pd.DataFrame(run_checks(entry, asked.max_epochs))
 
 
 def models(model: Model | None = None) -> pd.DataFrame:

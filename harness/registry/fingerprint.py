@@ -5,6 +5,7 @@ user's model also has a hash of each of its modules, and of each file that its s
 """
 
 import ast
+import dis
 import hashlib
 import inspect
 import os
@@ -133,7 +134,8 @@ class _Definitions:
                 c for c in body.co_consts if not isinstance(c, CodeType) and c not in skipped
             ]
             code.append((body.co_code, body.co_names, constants))
-            names += body.co_names
+            steps = dis.get_instructions(body)
+            names += [step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")]
         for name in (name for name in names if name in function.__globals__):
             self._define(name, function.__globals__[name])
         cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)

@@ -1,10 +1,14 @@
 """The flags that set up models, for every command that fits one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 from harness.options import Options, flag
 from harness.registry.space import show
+
+
+def _several(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)
 
 
 class SettingOptions(Options):
@@ -22,7 +26,7 @@ class SettingOptions(Options):
         if key == "settings":
             return tuple(f"{name}={show(each)}" for name, each in value.items())
         return tuple(
-            f"{name}={each if isinstance(each, str) else ','.join(map(show, each))}"
+            f"{name}={','.join(map(show, each)) if _several(each) else show(each)}"
             for name, each in value.items()
         )
 

@@ -1,7 +1,5 @@
 """The results folder. Every file in it appears whole or not at all."""
 
-import csv
-import io
 import json
 import math
 import os
@@ -27,6 +25,7 @@ from harness.results.manifest import FORMAT, Manifest
 from harness.results.progress import Progress
 from harness.results.run_state import EXTERNAL, Key, RunRecord, Standing, TrialRecord, public
 from harness.results.study_index import ended_in
+from harness.results.trial_list import parse_trials, trials_text
 
 LISTS = ("target", "top")
 """The columns of `cases.parquet` that are slow to read, and that few metrics need."""
@@ -108,7 +107,7 @@ class ResultsFolder:
         listed, cure = None, f"{RESUME} rebuilds it from optuna.db."
         if self.trials_file.exists():
             with self.noting_damage(), reading(self.trials_file, cure):
-                listed = _parse_trials(self.trials_file.read_text(encoding="utf-8"))
+                listed = parse_trials(self.trials_file.read_text(encoding="utf-8"))
         counts = Counter((trial.task, trial.model) for trial in listed or ())
         whole = listed is not None and all(counts[k] >= n for k, n in (budgets or {}).items())
         if whole or not self.studies_file.exists():
@@ -126,9 +125,7 @@ class ResultsFolder:
         return list(found.values())
 
     def write_trials(self, trials: Iterable[TrialRecord]) -> None:
-        rows = [trial.model_dump() | {"params": json.dumps(trial.params)} for trial in trials]
-        table = pd.DataFrame(rows, columns=list(TrialRecord.model_fields))
-        write_text(self.trials_file, table.to_csv(index=False, lineterminator="\n"))
+        write_text(self.trials_file, trials_text(trials))
 
     def runs(self, key: Key, thorough: bool = False) -> dict[int, RunRecord]:
         runs, cure = {}, self._cure(key)
@@ -256,16 +253,3 @@ class ResultsFolder:
         if key[1].startswith(EXTERNAL):
             return f"Delete {self.runs_folder(key)}, and add those predictions again."
         return f"{RESUME} runs that seed again."
-
-
-def _parse_trials(text: str) -> list[TrialRecord]:
-    rows = csv.DictReader(io.StringIO(text))
-    if rows.fieldnames != list(TrialRecord.model_fields) or not text.endswith("\n"):
-        raise ValueError("it is cut short, or has other columns")
-    return [
-        TrialRecord.model_validate(
-            {name: cell or None for name, cell in row.items()}
-            | {"params": json.loads(row["params"])}
-        )
-        for row in rows
-    ]

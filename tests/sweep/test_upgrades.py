@@ -89,7 +89,7 @@ def test_a_class_in_memory_is_known_by_its_code_and_what_that_uses():
         return plan_sweep(DEMO, resolve([namespace["Mine"]]), out=Path("out"))
 
     sweep(cell(2))
-    assert sweep(cell(2, "# The cell is run again."))[1] == []
+    assert sweep(cell(2, "# The cell is run again.\nscore = 'an unrelated variable'"))[1] == []
     with pytest.raises(UserError, match=r": helper has changed. Pass --redo mine"):
         sweep(cell(3))
 

@@ -4,6 +4,7 @@ import pandas as pd
 
 from harness.data.columns import NAMES, Columns, Places, by_name, plain
 from harness.data.meaning import kinds, order
+from harness.data.meaning.evidence import holds_times
 from harness.data.meaning.values import as_floats
 from harness.data.readers.table import Table
 from harness.errors import UserError, question
@@ -69,7 +70,7 @@ def _by_position(table: Table, named: Columns) -> Places:
         raise _no_log(table)
     found: Places = {}
     for place in range(2, sample.shape[1]):
-        if order.holds_times(sample[place]):
+        if holds_times(sample[place]):
             found.setdefault("time", place)
         elif _holds_ratings(sample, place, sure=sample.shape[1] == 4):
             found.setdefault("rating", place)
@@ -114,7 +115,7 @@ def _no_log(table: Table) -> UserError:
             "--columns account=NAME,item=NAME or, without a header, account=1,item=2."
         )
     first = ", ".join(cell[:30] for cell in table.sample.head(1).to_numpy().ravel()[:8])
-    timed = [at for at in range(1, table.sample.shape[1]) if order.holds_times(table.sample[at])]
+    timed = [at for at in range(1, table.sample.shape[1]) if holds_times(table.sample[at])]
     item = next((at for at in range(1, table.sample.shape[1]) if at not in timed), 1)
     likely = {"account": 0, "item": item} | (
         {"time": timed[0]} if timed and item not in timed else {}

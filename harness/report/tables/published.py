@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from harness.evaluation.metric import label
 from harness.protocols.options import DataOptions
+from harness.protocols.protocol import protocol_named
 from harness.report.leaderboard import Leaderboard
 from harness.report.tables.scores import TextTable, heading, score
 
@@ -47,8 +48,9 @@ FOOTNOTES = {
 def published(board: Leaderboard) -> Iterator[TextTable]:
     """Only for the whole release, split and ranked as in the paper."""
     manifest = board.manifest
-    free = {key: getattr(manifest.data, key) for key in ("valid_cases", "split_seed")}
-    if manifest.release != "hvideo" or manifest.data != DataOptions(protocol="paper", **free):
+    free = {key: getattr(manifest.data, key) for key in ("protocol", "valid_cases", "split_seed")}
+    as_published = protocol_named(manifest.data.protocol).as_published
+    if manifest.release != "hvideo" or not as_published or manifest.data != DataOptions(**free):
         return
     for panel in board.panels:
         rows = board.rows(panel)
