@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -54,8 +55,20 @@ def read_parquet(
         return content.read([name for name in names if name not in without]).to_pandas()
 
 
-def check_weights(file: Path, cure: str) -> None:
-    """torch saves a zip archive, whose checksums it does not itself verify."""
-    with reading(file, cure), zipfile.ZipFile(file) as archive:
+def verify(file: Path, cure: str) -> None:
+    """Every checksum of a Parquet file, or of weights, which torch saves as a zip archive."""
+    with reading(file, cure):
+        stat = file.stat()
+        _verify(file.resolve(), stat.st_size, stat.st_mtime_ns)
+
+
+@cache
+def _verify(file: Path, *version: int) -> None:
+    """A sweep looks at its folder several times before it starts, so this is done once."""
+    if file.suffix == ".parquet":
+        with pq.ParquetFile(file, page_checksum_verification=True) as content:
+            content.scan_contents()
+        return
+    with zipfile.ZipFile(file) as archive:
         if archive.testzip() is not None:
             raise ValueError("a checksum fails")

@@ -135,9 +135,10 @@ class ResultsFolder:
                     raw = json.loads((place / "run.json").read_bytes())
                     run = RunRecord.model_validate(migrations.run(raw))
                 if run.cause is None:
-                    self.cases(key, run.seed, () if thorough else LISTS)
+                    self.cases(key, run.seed, LISTS)
                 if run.cause is None and thorough:
-                    damage.check_weights(place / "weights.pt", cure)
+                    damage.verify(place / "cases.parquet", cure)
+                    damage.verify(place / "weights.pt", cure)
                 runs[run.seed] = run
         return runs
 

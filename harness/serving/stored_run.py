@@ -8,7 +8,7 @@ import torch
 from harness.errors import UserError, unknown
 from harness.registry import plugins
 from harness.registry.specs import load_specs, model_class
-from harness.results.damage import RESUME, DamageError, check_weights
+from harness.results.damage import RESUME, DamageError, verify
 from harness.results.folder import ResultsFolder
 from harness.results.run_state import Standing
 from lightning_models.base import Recommender
@@ -59,7 +59,7 @@ def load_run(
         raise _with_damage(unknown(f"seed of {standing.model}:", str(seed), map(str, runs)), folder)
     file = folder.run_folder(standing.key, seed) / "weights.pt"
     others = f" --seed {min(set(runs) - {seed})} uses another." if len(runs) > 1 else ""
-    check_weights(file, f"{RESUME} runs that seed again.{others}")
+    verify(file, f"{RESUME} runs that seed again.{others}")
     try:
         weights = torch.load(file, map_location="cpu", weights_only=True)
     except (pickle.UnpicklingError, RuntimeError, EOFError):

@@ -12,6 +12,7 @@ from harness.errors import UserError
 from harness.report.formats.markdown import to_markdown
 from harness.report.leaderboard import build_leaderboard
 from harness.report.tables import captions
+from harness.results.damage import parquet_bytes
 from harness.results.folder import ResultsFolder
 from harness.results.repair import inspect
 
@@ -77,6 +78,13 @@ def test_a_changed_byte_is_noticed(out):
     file.write_bytes(content)
     inspect(folder, folder.manifest())
     assert list(folder.damage) == [file]
+
+
+def test_a_changed_byte_in_the_top_lists_is_noticed(out):
+    file = out / RUN / "cases.parquet"
+    file.write_bytes(parquet_bytes(pd.read_parquet(file).assign(top=[["V7", "V1"]] * 4)))
+    file.write_bytes(file.read_bytes().replace(b"V7", b"V8"))
+    assert list(map(str, sweep(planned())[1])) == ["gru4rec seed 1"]
 
 
 def test_a_list_of_trials_that_ends_early_is_completed(out):

@@ -100,13 +100,13 @@ class _Decision(Evidence):
     def count_within(self, time: int) -> Places:
         """The `order` that the user named, which orders the events of one time."""
         table, count = self.table, self.places["order"]
-        if "time" not in self.named and "day" not in self.named and len(self.sample) >= EVIDENCE:
-            if not self.has_ties(time) and self.disagree(time, count):
-                raise question(
-                    f"{table}: {table.label(count)} and {table.label(time)} give different orders",
-                    (table.naming(time=None), f"to go by {table.label(count)} alone"),
-                    (table.naming(time=time), "to go by the times"),
-                )
+        told = {"time", "day"} & set(self.named) or len(self.sample) < EVIDENCE
+        if not told and not self.has_ties(time) and self.disagree(time, count):
+            raise question(
+                f"{table}: {table.label(count)} and {table.label(time)} give different orders",
+                (table.naming(time=None), f"to go by {table.label(count)} alone"),
+                (table.naming(time=time), "to go by the times"),
+            )
         return {"order": count}
 
     def _one_of(self, found: list[int]) -> Places:
