@@ -88,7 +88,7 @@ def plan_sweep(
     if len(skipped) == len(models):
         reasons = "; ".join(f"{name}: {reason}" for name, reason in skipped.items())
         raise UserError(f"No model can run ({reasons}). Choose other --models.")
-    for name in models.keys() - skipped.keys():
+    for name in (name for name in models if name not in skipped):
         check_memory(models[name], split)
     manifest = Manifest(
         dataset=dataset.name,

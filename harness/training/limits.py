@@ -21,7 +21,7 @@ def check_memory(entry: Entry, split: Split) -> None:
         return
     answers = [(f"--max-history {math.isqrt(MAX_PAIRS // batch)}", "or less")]
     if fitting := MAX_PAIRS // longest**2:
-        answers.append((f"--set {entry.name.partition('@')[0]}.batch_size={fitting}", "or less"))
+        answers.append((f"--set {entry.follows or entry.name}.batch_size={fitting}", "or less"))
     raise question(
         f"{entry.name} compares every pair of a history's events, and {batch} histories of "
         f"{longest:,} events would fill the memory",

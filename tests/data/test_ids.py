@@ -139,6 +139,11 @@ def test_rows_labelled_no_are_no_events(name, yes, no):
     assert_same(load(save(LOG.assign(**{name: np.where(chosen, yes, no)}))), LOG[chosen])
 
 
+def test_a_row_that_is_dropped_for_its_ids_need_have_nothing_else():
+    Path("log.csv").write_text(LOG.to_csv(index=False) + "End of report,,,\n")
+    assert_same(load("log.csv", advice("log.csv", "item is empty")[0]), LOG)
+
+
 def test_kinds_with_odd_names_show_in_an_items_rows():
     rows = [LOG.assign(code=code, timestamp=LOG["timestamp"] + code) for code in (0, 4)]
     assert_same(load(save(pd.concat(rows)), "--events 0"), LOG)

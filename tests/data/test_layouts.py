@@ -62,6 +62,7 @@ def test_lines_are_never_read_as_columns_or_without_their_user_in_silence():
         load(file, "--columns account=1,item=2")
     file = write("items.txt", [line[1 : 4 + at % 5] for at, line in enumerate(lines_of(LOG))])
     assert len(load(file, advice(file, "not clearly a user")[1]).events) == 200
+    assert "time" not in load("timed.txt", "--columns time=").events
     write("two/Beauty.txt", lines_of(LOG))
     write("two/LastFM.txt", lines_of(rated_log(seed=1)))
     advice("two", "separate datasets")

@@ -19,14 +19,13 @@ FEW = 20
 """A placeholder with fewer rows than this is taken for an id."""
 
 
-def read_ids(cells: Cells, column: str, drop_empty: bool) -> pd.Series:
+def read_ids(cells: Cells, column: str) -> pd.Series:
     """As categories, each in its plain spelling."""
     given = cells.columns[column]
     codes, found = pd.factorize(given)
     spelt = pd.Series(found, dtype=str)
-    if not drop_empty or column not in ("account", "item"):
-        empty = pd.Series((spelt == "").to_numpy()[codes], given.index)
-        cells.refuse(empty, column, "", *_ways_on(cells, column))
+    empty = pd.Series((spelt == "").to_numpy()[codes], given.index)
+    cells.refuse(empty, column, "", *_ways_on(cells, column))
     if (rounded := _rounded(spelt)).any():
         line = given.index[int(rounded[codes].argmax())]
         raise UserError(
@@ -55,15 +54,16 @@ def respelt(ids: pd.Series) -> pd.Series:
     return ids.str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
 
 
-def without_missing(events: pd.DataFrame, choice: str | None) -> tuple[pd.DataFrame, list[str]]:
-    """Rows with no account or item, or with a placeholder for one, such as `NA` or `guest`."""
+def without_placeholders(
+    events: pd.DataFrame, choice: str | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """Rows whose account or item is a placeholder, such as `NA` or `guest`."""
     notes = []
     for column in (name for name in ("account", "item") if name in events and choice != "keep"):
         counts = events[column].value_counts()
-        missing = [name for name in ["", *_placeholders(counts)] if counts.get(name, 0)]
-        if not missing:
+        if not (missing := _placeholders(counts)):
             continue
-        shown = " or ".join(repr(name) if name else "empty" for name in missing)
+        shown = " or ".join(map(repr, missing))
         share = f"{counts[missing].sum():,} of {len(events):,} rows"
         if choice is None:
             raise question(
@@ -78,7 +78,7 @@ def without_missing(events: pd.DataFrame, choice: str | None) -> tuple[pd.DataFr
 
 def _placeholders(counts: pd.Series) -> list[str]:
     """Ids that hold far more rows than any other: any id with most rows, or one like `NA`."""
-    counts = counts.set_axis(counts.index.astype(str)).drop("", errors="ignore")
+    counts = counts.set_axis(counts.index.astype(str))
     like = counts.index.str.fullmatch(PLACEHOLDER)
     most = (counts > counts.sum() / 2) & (len(counts) > FEW)
     usual = counts[~like & ~most].max()

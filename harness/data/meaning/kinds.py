@@ -3,6 +3,7 @@
 import pandas as pd
 
 from harness.data.columns import Columns, Places, plain
+from harness.data.hints import Hints
 from harness.data.readers.table import Cells, Table
 from harness.errors import UserError, question, unknown
 from harness.options import typed
@@ -84,16 +85,23 @@ def _splits_repeats(table: Table, places: Places, place: int) -> bool:
 class EventFilter:
     """Drops the rows that are no events, from one table after another."""
 
-    def __init__(self, wanted: tuple[str, ...]) -> None:
-        self.wanted = [kind.casefold() for kind in wanted]
+    def __init__(self, hints: Hints) -> None:
+        self.wanted = [kind.lower() for kind in hints.events]
+        self.drop_empty = hints.missing_ids == "drop"
         self.kinds: dict[str, int] = {}
-        self.unlabelled = 0
+        self.rows = self.unlabelled = self.empty = 0
 
     def apply(self, cells: Cells) -> Cells:
         rows = cells.columns
+        self.rows += len(rows)
+        if self.drop_empty:
+            empty = (rows[[name for name in ("account", "item") if name in rows]] == "").any(axis=1)
+            rows, self.empty = rows[~empty], self.empty + int(empty.sum())
         if "label" in rows:
             label = rows["label"].str.lower()
-            cells.refuse(~label.isin(YES + NO), "label", "is neither 0 nor 1")
+            Cells(cells.table, cells.places, rows).refuse(
+                ~label.isin(YES + NO), "label", "is neither 0 nor 1"
+            )
             self.unlabelled += int(label.isin(NO).sum())
             rows = rows[label.isin(YES)]
         if "kind" in rows:
@@ -118,10 +126,15 @@ class EventFilter:
             raise unknown("kind of event in --events:", kind, list(self.kinds)[:MAX_KINDS])
         others = sum(count for kind, count in self.kinds.items() if kind not in self.wanted)
         dropped = {
+            "their account or item is empty": self.empty,
             "their label says no": self.unlabelled,
             f"they are not {' or '.join(self.wanted)} events": others * bool(self.wanted),
         }
-        return [f"{count:,} rows are dropped: {why}." for why, count in dropped.items() if count]
+        return [
+            f"{count:,} of {self.rows:,} rows are dropped: {why}."
+            for why, count in dropped.items()
+            if count
+        ]
 
     def _which(self, cells: Cells) -> UserError:
         kinds = sorted(self.kinds, key=lambda kind: -self.kinds[kind])[:MAX_KINDS]

@@ -36,7 +36,7 @@ Source = tuple[str | None, Table]
 
 
 def read_logs(name: str, sources: Sequence[Source], hints: Hints) -> Dataset:
-    counted, files = EventFilter(hints.events), []
+    counted, files = EventFilter(hints), []
     for domain, table in sources:
         files.append(_read(table, domain, hints, counted))
         check_rows(name, sum(len(file.events) for file in files))
@@ -48,7 +48,7 @@ def read_logs(name: str, sources: Sequence[Source], hints: Hints) -> Dataset:
     if hints.files is None:
         check_domains(files)
     del files
-    events, missing = ids.without_missing(events, hints.missing_ids)
+    events, missing = ids.without_placeholders(events, hints.missing_ids)
     if events.empty:
         raise UserError(f"No row of {name} is left. {' '.join(notes + missing)} Check the file.")
     if lists := "history" in events:
@@ -93,7 +93,7 @@ def _read(table: Table, domain: str | None, hints: Hints, counted: EventFilter) 
     cells = counted.apply(_without_headers(cells))
     events = cells.columns.drop(columns=["day", *PARTS], errors="ignore")
     for column in (column for column in IDS if column in events):
-        events[column] = ids.read_ids(cells, column, hints.missing_ids == "drop")
+        events[column] = ids.read_ids(cells, column)
     for column, read in VALUES.items():
         if column in events:
             events[column] = read(cells, hints) if len(events) else _no_values(column)

@@ -60,7 +60,7 @@ def lines_table(path: Path, top: list[str], layout: str, on_bytes: OnBytes | Non
 
 
 def _read(
-    path: Path, first: int, has_user: bool, timed: bool, on_bytes: OnBytes | None, _: Places
+    path: Path, first: int, has_user: bool, timed: bool, on_bytes: OnBytes | None, places: Places
 ) -> pd.DataFrame:
     numbers: list[int] = []
     lengths: list[int] = []
@@ -85,7 +85,7 @@ def _read(
         item = cells["item"].str.replace(r"\|.*", "", regex=True)
         time = cells["item"].str.replace(r"^[^|]*\|?|\|$", "", regex=True)
         cells = cells.assign(item=item, time=time)
-    return cells
+    return cells[list(places)]
 
 
 def _body(top: list[str]) -> list[tuple[int, list[str]]]:

@@ -18,7 +18,8 @@ def sheets(path: Path) -> dict[str, str]:
         try:
             book = CalamineWorkbook.from_filelike(file)
             for name in book.sheet_names:
-                rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+                rows = sheet.to_python(skip_empty_area=False)
                 text = io.StringIO()
                 csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
                     [_shown(cell) for cell in row] for row in rows
