@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -60,6 +61,11 @@ def test_ray_up_then_harness_sweep(lab):
     assert harness(f"{SWEEP} --dry-run").stdout.startswith("Would run on this machine")
     ray("up", "-y", "cluster.yaml")
 
+    # One network trained across both workers. It needs every CPU, so it comes before any job is
+    # stopped: Ray sometimes keeps a CPU that it was reserving for that job.
+    flags = "--models gru4rec --trials 1 --seeds 1 --max-epochs 1 --workers-per-trial 2 --refit"
+    assert "gru4rec" in harness(f"sweep demo {flags} --out parallel").stdout
+
     # An edit made after `ray up` must reach the workers.
     source = Path("lightning_models/baselines/pop.py")
     source.write_text(source.read_text().replace("self.counts.count(train)", "pass"))
@@ -71,7 +77,7 @@ def test_ray_up_then_harness_sweep(lab):
     process.kill()
     process.wait()
     assert "Detached" in harness(f"status {folder.path}").stdout
-    (on_head,) = (lab / NODES[0]).glob("home/crossrec-sweeps/*/results")
+    on_head = lab / NODES[0] / "home/crossrec-sweeps" / folder.manifest().where.name / "results"
     wait_for(lambda: len(trials(on_head)) >= 6)
 
     done = harness(f"{SWEEP} --trials 4")
@@ -86,16 +92,26 @@ def test_ray_up_then_harness_sweep(lab):
     assert trials(folder.path).set_index("model").loc["pop", "value"] < 0.06  # Unedited: 0.09.
     check_readable(folder.path)
 
+    # A file that is damaged here is fetched again.
+    weights = "runs/all/gru4rec/seed-1/weights.pt"
+    (folder.path / weights).write_bytes(b"")
+    assert "confirmed" not in harness(f"{SWEEP} --trials 4").stderr
+    assert (folder.path / weights).read_bytes() == (on_head / weights).read_bytes()
+
+    # A class that has no file reaches the workers too.
+    call = "api.sweep('demo', [MyModel], trials=1, seeds=1, max_epochs=1, out='script')"
+    script = (
+        f"{Path('../mine.py').read_text()}\nfrom harness import api\nprint({call}.attrs['failed'])"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout == "[]\n" and "Running on the cluster" in done.stderr, done.stderr
+
     # Ctrl-C stops the job on the head.
     process = start(f"{SWEEP} --trials 200")
     wait_for(printed("gru4rec trial 4"), 600)
     os.killpg(process.pid, signal.SIGINT)
     assert "To go on" in finish(process, status=130)
     wait_for(lambda: not ResultsFolder(on_head).in_use(), 30)
-
-    # One network trained across both workers.
-    flags = "--models gru4rec --trials 1 --seeds 1 --max-epochs 1 --workers-per-trial 2 --refit"
-    assert "gru4rec" in harness(f"sweep demo {flags} --out parallel").stdout
 
     ray("down", "-y", "cluster.yaml")
     assert "--address local" in harness(f"{SWEEP} --trials 5", status=2).stderr
