@@ -61,8 +61,8 @@ def test_ray_up_then_harness_sweep(lab):
     assert harness(f"{SWEEP} --dry-run").stdout.startswith("Would run on this machine")
     ray("up", "-y", "cluster.yaml")
 
-    # One network trained across both workers. It needs every CPU, so it comes before any job is
-    # stopped: Ray sometimes keeps a CPU that it was reserving for that job.
+    # One network trained across both workers. It needs every CPU, so it comes first: Ray can keep
+    # a CPU reserved if Tune withdraws a request for it while that request is being granted.
     flags = "--models gru4rec --trials 1 --seeds 1 --max-epochs 1 --workers-per-trial 2 --refit"
     assert "gru4rec" in harness(f"sweep demo {flags} --out parallel").stdout
 
