@@ -60,6 +60,7 @@ def test_a_sweep_runs_to_its_leaderboard(demo_split):
     assert "Ray has" not in repeated.stderr
 
 
+@pytest.mark.slow
 def test_a_ratings_sweep_has_a_search_per_task_a_curve_and_a_usable_winner():
     flags = "--models pop,cdt,ngram --target books,music --train-share 0.1,0.5 --max-epochs 2"
     done = harness(f"sweep demo-ratings --address local --trials 2 --seeds 1 --out out {flags}")
