@@ -14,7 +14,7 @@ from harness.data.hints import Hints
 from harness.data.recipe import Recipe
 from harness.display import console
 from harness.display.loading import load_data, progress_bars, splitting
-from harness.errors import UserError, warn
+from harness.errors import HarnessWarning, UserError, warn
 from harness.evaluation.options import MetricOptions
 from harness.protocols.options import DataOptions
 from harness.report.options import ReportOptions, ScoreOptions
@@ -33,9 +33,25 @@ if TYPE_CHECKING:
     from harness.training.debug_run import Trained
 
 __all__ = [
-    *("HarnessWarning", "UserError", "add_predictions", "audit", "bench", "build_data", "cases"),
-    *("check", "datasets", "export_cases", "import_data", "leaderboard", "load", "models"),
-    *("recommend", "report", "status", "sweep", "train"),
+    "HarnessWarning",
+    "UserError",
+    "add_predictions",
+    "audit",
+    "bench",
+    "build_data",
+    "cases",
+    "check",
+    "datasets",
+    "export_cases",
+    "import_data",
+    "leaderboard",
+    "load",
+    "models",
+    "recommend",
+    "report",
+    "status",
+    "sweep",
+    "train",
 ]
 
 

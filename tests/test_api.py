@@ -182,3 +182,7 @@ def test_every_flag_is_a_keyword_and_no_other_keyword_is(call, words, arguments)
         call(*arguments, **flags)
     with pytest.raises(api.UserError, match="Unknown argument 'colour'"):
         call(*arguments, colour="red")
+
+
+def test_every_exported_name_exists():
+    assert [name for name in api.__all__ if not hasattr(api, name)] == []
