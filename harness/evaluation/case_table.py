@@ -51,10 +51,13 @@ def with_metrics(table: pd.DataFrame, metrics: Sequence[str], depth: float) -> p
     """
     if "rank" not in table:
         return table.assign(**{name: np.nan for name in metrics if name not in table})
-    ranks, named = ranks_in(table, depth), {name: metric_named(name) for name in metrics}
-    return table.assign(
-        **{name: m.per_case(ranks) if m.is_known(ranks) else np.nan for name, m in named.items()}
-    )
+    return table.assign(**metric_columns(ranks_in(table, depth), metrics))
+
+
+def metric_columns(ranks: Ranks, metrics: Sequence[str]) -> dict[str, np.ndarray | float]:
+    """Each metric's scores by case, or NaN if the ranks do not say enough for it."""
+    named = {name: metric_named(name) for name in metrics}
+    return {name: m.per_case(ranks) if m.is_known(ranks) else np.nan for name, m in named.items()}
 
 
 def domain_means(table: pd.DataFrame) -> dict[str, dict[str, float]]:

@@ -7,7 +7,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from harness.evaluation.case_table import case_table
+from harness.evaluation.case_table import case_table, metric_columns
 from harness.evaluation.metric import metric_named
 from harness.evaluation.ranks import TOP, Ranks
 from harness.protocols.split import Cases
@@ -38,8 +38,8 @@ def evaluate(
 
     Given each domain's `item_ids`, it has all the columns of `case_table` too.
     """
-    was_training, named = model.training, {name: metric_named(name) for name in metrics}
-    lists = item_ids is not None or any(metric.needs for metric in named.values())
+    was_training = model.training
+    lists = item_ids is not None or any(metric_named(name).needs for name in metrics)
     model.eval()
     frames = []
     for domain in np.unique(cases.domain).tolist() if domains is None else domains:
@@ -50,8 +50,7 @@ def evaluate(
         else:
             several = model.catalogue.max_history is None
             table = case_table(cases, domain, name, ranks, item_ids[domain], several)
-        scores = {n: m.per_case(ranks) if m.is_known(ranks) else np.nan for n, m in named.items()}
-        frames.append(table.assign(**scores))
+        frames.append(table.assign(**metric_columns(ranks, metrics)))
     model.train(was_training)
     return pd.concat(frames, ignore_index=True)
 

@@ -61,7 +61,7 @@ class ResultsFolder:
 
     def stored_manifest(self) -> Manifest | None:
         """None if a sweep may start here afresh."""
-        if self.manifest_file.exists() or self.manifest_copy.exists() or self._has_results():
+        if self._holds_a_sweep():
             return self.manifest()
         if self.path.exists() and (not self.path.is_dir() or any(self.path.glob("[!.]*"))):
             raise UserError(
@@ -70,7 +70,7 @@ class ResultsFolder:
         return None
 
     def manifest(self) -> Manifest:
-        if not (self.manifest_file.exists() or self.manifest_copy.exists() or self._has_results()):
+        if not self._holds_a_sweep():
             raise UserError(f"{self.path} has no sweep.json. Give the folder that a sweep wrote.")
         if not self.manifest_copy.exists():
             return self._manifest(self.manifest_file, LOST_PLAN)
@@ -238,8 +238,9 @@ class ResultsFolder:
         except Timeout:
             return True
 
-    def _has_results(self) -> bool:
-        return self.studies_file.is_file() and self.trials_file.is_file()
+    def _holds_a_sweep(self) -> bool:
+        has_results = self.studies_file.is_file() and self.trials_file.is_file()
+        return has_results or self.manifest_file.exists() or self.manifest_copy.exists()
 
     def _manifest(self, file: Path, cure: str) -> Manifest:
         with reading(file, cure):
