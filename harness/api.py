@@ -60,10 +60,13 @@ def sweep(dataset: Source, models: Model | Sequence[Model] = (), **options: Any)
 
     `dataset` may be a DataFrame, and a model may be a class. `settings` is `--set`, as in
     `{"psjnet2.roles": 3}`; `grid` is a dict of lists, and `space` may be a dict like its file.
-    With `dry_run`, it returns the plan, with the lines that go above it in `attrs["notes"]`.
+    With `dry_run`, it returns the plan. Its `attrs` have the `notes` that go above it, the `cost`
+    lines that go below, and the forecast `seconds`.
     """
+    from harness.cluster.here import size_up
     from harness.cluster.locate import locate
-    from harness.display.plan import plan_notes, plan_table
+    from harness.display.cost import ask_if_long, cost_notes, total_seconds
+    from harness.display.plan import plan_notes, plan_table, print_plan
     from harness.sweep.plan import plan_from_options
     from harness.sweep.resources import Resources
 
@@ -74,11 +77,19 @@ def sweep(dataset: Source, models: Model | Sequence[Model] = (), **options: Any)
         plan = plan_from_options(events, data, asked)
     stored = plan.folder.stored_manifest()
     where = locate(place.address, place.cluster, stored.where if stored else None)
+    with console.notes().status("Timing a few steps of each model"):
+        plan, forecast = size_up(plan, where, resources)
+    table = plan_table(forecast)
+    table.attrs = {
+        "notes": plan_notes(plan, forecast.standings, where, asked.dry_run),
+        "cost": cost_notes(forecast, where),
+        "seconds": total_seconds(forecast),
+    }
     if asked.dry_run:
-        table = plan_table(plan)
-        table.attrs["notes"] = plan_notes(plan, where, dry_run=True)
         return table
-    console.note("\n".join(plan_notes(plan, where, dry_run=False)))
+    print_plan(console.notes(), table, asked.show_spaces)
+    if not asked.yes:
+        ask_if_long(forecast, where)
 
     from harness.cluster.launch import launch
     from harness.display.sweep_progress import SweepDisplay

@@ -24,6 +24,8 @@ class ModelConfig(BaseModel):
     )
 
     never_searched: ClassVar[frozenset[str]] = frozenset()
+    plain: ClassVar[dict[str, Any]] = {}
+    """Settings that switch off what only speeds learning up. `--preset paper` starts from them."""
 
 
 class TrainedConfig(ModelConfig):
@@ -31,6 +33,8 @@ class TrainedConfig(ModelConfig):
     """Training examples per step."""
     lr: float = Field(0.001, gt=0)
     """Adam's learning rate."""
+    averaging: float = Field(0.0, ge=0, le=1)
+    """The weights that are kept are a running mean over about this last share of the steps."""
 
 
 C = TypeVar("C", bound=ModelConfig)
@@ -109,10 +113,17 @@ class TrainedRecommender(Recommender[T]):
     """A recommender that Lightning trains by gradient: it adds `batches` and `training_step`."""
 
     random = True
+    version = 2
+    typical_validations: ClassVar[int] = 20
+    """How many a fit usually takes to stop. Only a sweep's first forecast uses it."""
 
     def batches(self, train: Log, max_history: int) -> Iterable[Any]:
         """The training batches, shuffled anew in each epoch by torch's global generator."""
         raise NotImplementedError
+
+    def work(self, train: Log) -> int:
+        """About how many next-item targets cost as much as an epoch. It spaces the validations."""
+        return len(train)
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         return torch.optim.Adam(self.parameters(), lr=self.config.lr, fused=True)

@@ -9,6 +9,7 @@ from torch.nn import functional as F
 
 from lightning_models.decoders.ranking_losses import bpr_max, top1_max
 from lightning_models.decoders.softmax_loss import no_rivals
+from lightning_models.layers.products import linear
 from lightning_models.sequential import SequenceConfig, SequenceRecommender
 
 
@@ -39,11 +40,12 @@ class ChoosesLoss(SequenceRecommender[L]):
         output = cast(nn.Linear, self.outputs[domain])
         weight = F.embedding(torch.cat([target, sample]), output.weight)
         positive = (summary * weight[: len(target)]).sum(1) + output.bias[target]
-        negative = F.linear(summary, weight[len(target) :], output.bias[sample])
+        negative = linear(summary, weight[len(target) :], output.bias[sample])
         drawn, place = sample.unique(return_inverse=True)
-        rivals = torch.ones(len(target), len(drawn), dtype=torch.bool, device=target.device)
-        rivals[no_rivals(drawn, target, barred)] = False
-        usable = rivals[:, place]
+        column = torch.full_like(chances, len(drawn), dtype=torch.long)
+        column[drawn] = torch.arange(len(drawn), device=drawn.device)
+        rivals = torch.ones(len(target), len(drawn) + 1, dtype=torch.bool, device=target.device)
+        usable = rivals.scatter_(1, column[no_rivals(target, barred)], False)[:, place]
         if config.loss == "bpr-max":
             return bpr_max(positive, negative, usable, config.score_penalty).sum()
         return top1_max(positive, negative, usable).sum()

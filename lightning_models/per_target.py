@@ -1,7 +1,7 @@
 """What order-free networks share: a submodel per target domain, trained on sampled pairs."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 import torch
 from pydantic import Field
@@ -24,6 +24,19 @@ class PairConfig(TrainedConfig):
     """Size of the embeddings."""
     negatives: int = Field(5, ge=1)
     """Unrated items drawn for each rated one."""
+    averaging: float = Field(0.3, ge=0, le=1)
+    """The weights that are kept are a running mean over about this last share of the steps."""
+    start: Literal["popularity", "uniform"] = "uniform"
+    """What the items' embeddings say of them before training."""
+
+    plain: ClassVar[dict[str, Any]] = {"averaging": 0, "start": "uniform"}
+
+
+class PopularStartConfig(PairConfig):
+    """For the models that would spend their first epochs on learning what is popular."""
+
+    start: Literal["popularity", "uniform"] = "popularity"
+    """What the items' embeddings say of them before training."""
 
 
 class Ranker(nn.Module):
@@ -37,6 +50,9 @@ class Ranker(nn.Module):
         super().__init__()
         self.catalogue, self.target = catalogue, target
         self.items = domain_items(catalogue, target)
+
+    def start_from(self, popularity: Tensor) -> None:
+        """Set the items' rows so that the popular ones rank first, or nearly. It is [all items]."""
 
     def prepare(self, ratings: Ratings, workshop: Workshop) -> None:
         """Cluster or pretrain."""
@@ -60,6 +76,7 @@ class PerTargetRecommender(TrainedRecommender[P]):
     """Subclasses name their `Ranker`, which is built from (config, catalogue, target)."""
 
     ranker: ClassVar[Any]
+    typical_validations = 12
 
     def __init__(self, config: P, catalogue: Catalogue) -> None:
         super().__init__(config, catalogue)
@@ -72,10 +89,17 @@ class PerTargetRecommender(TrainedRecommender[P]):
     def prepare(self, train: Log) -> None:
         ratings = Ratings.of(train, self.catalogue)
         for ranker in self.rankers.values():
+            if self.config.start == "popularity":
+                with torch.no_grad():
+                    ranker.start_from(ratings.popularity())
             ranker.prepare(ratings, self.workshop)
 
     def batches(self, train: Log, max_history: int) -> Iterable[Pairs]:
         return sampler(Ratings.of(train, self.catalogue), self.rankers, self.config)
+
+    def work(self, train: Log) -> int:
+        """A pair is cheap to train on, while ranking a case costs as much as ever, or more."""
+        return len(train) // 8
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
         return optimizers(self, self.config.lr)

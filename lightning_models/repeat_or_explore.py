@@ -30,6 +30,7 @@ class RepeatOrExplore(SequenceRecommender[S]):
     """Subclasses call `add_pointers`. With none, the output layer alone decodes."""
 
     pointers: nn.ModuleList | None
+    typical_validations = 15
 
     @classmethod
     def pairwise(cls, config: S) -> bool:

@@ -3,7 +3,10 @@
 from typing import Any, ClassVar, Literal, TypeVar, cast
 
 from pydantic import Field
+from pytorch_lightning.utilities.types import OptimizerLRScheduler
 from torch import Tensor, nn
+from torch.optim import AdamW
+from torch.optim.lr_scheduler import LambdaLR
 from torch.utils.data import DataLoader, Dataset
 
 from lightning_models.base import TrainedConfig, TrainedRecommender
@@ -13,6 +16,7 @@ from lightning_models.data.windows import Batch, Windows
 from lightning_models.decoders.item_scores import item_scores
 from lightning_models.decoders.softmax_loss import sampled_softmax_loss, softmax_loss
 from lightning_models.layers.counts import ItemCounts
+from lightning_models.layers.dropout import Dropout
 
 SAMPLE_POWER = 0.75
 """A sampled softmax draws items in proportion to (training count + 1) to this power."""
@@ -23,16 +27,40 @@ class SequenceConfig(TrainedConfig):
     """Size of the item embeddings and of every hidden state."""
     dropout: float = Field(0.2, ge=0, lt=1)
     """Share of units dropped from the item embeddings and from the output layer's input."""
+    averaging: float = Field(0.2, ge=0, le=1)
+    """The weights that are kept are a running mean over about this last share of the steps."""
+    weight_decay: float = Field(0.1, ge=0)
+    """AdamW's decay of the matrices and embeddings."""
+    warm_up: int = Field(30, ge=0)
+    """Steps over which the learning rate rises from zero."""
+    start: Literal["popularity", "uniform"] = "popularity"
+    """What the output layer's bias predicts before training."""
     clip: float = Field(5.0, gt=0)
     """Gradients are clipped by value to this size."""
     targets: Literal["all", "last"] = "all"
     """Train on every event, or on each sequence's last event in each domain."""
-    softmax: Literal["full", "sampled"] = "full"
+    softmax: Literal["full", "sampled"] = "sampled"
     """How cross-entropy is computed in training. Ranking is always over the whole catalogue."""
     softmax_samples: int = Field(1024, ge=1)
     """Items drawn per step for a sampled softmax. A domain with no more than this gets the full."""
 
     never_searched: ClassVar[frozenset[str]] = frozenset({"targets", "softmax"})
+    plain: ClassVar[dict[str, Any]] = {
+        "averaging": 0,
+        "weight_decay": 0,
+        "warm_up": 0,
+        "start": "uniform",
+        "softmax": "full",
+    }
+
+
+class RecurrentConfig(SequenceConfig):
+    """A GRU learns best at a far higher rate than attention does."""
+
+    lr: float = Field(0.012, gt=0)
+    """Adam's learning rate."""
+    dropout: float = Field(0.35, ge=0, lt=1)
+    """Share of units dropped from the item embeddings and from the output layer's input."""
 
 
 S = TypeVar("S", bound=SequenceConfig)
@@ -45,12 +73,15 @@ class SequenceRecommender(TrainedRecommender[S]):
 
     def __init__(self, config: S, catalogue: Catalogue, width: int) -> None:
         super().__init__(config, catalogue)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
         self.outputs = nn.ModuleList(nn.Linear(width, size) for size in catalogue.sizes)
         self.counts = ItemCounts(catalogue)
 
     def prepare(self, train: Log) -> None:
         self.counts.count(train)
+        for domain, output in enumerate(self.outputs if self.config.start == "popularity" else ()):
+            log_counts = (self.counts(domain) + 1.0).log()
+            output.get_parameter("bias").detach().copy_(log_counts - log_counts.mean())
 
     def represent(self, histories: Histories, cuts: dict[int, Tensor]) -> dict[int, Tensor]:
         """For each domain in `cuts`, [B, T] to [B, T, width].
@@ -86,6 +117,19 @@ class SequenceRecommender(TrainedRecommender[S]):
             real = target >= 0
             total = total + self.loss(self.dropout(summary[real]), target[real], domain)
         return total / len(batch.histories.item)
+
+    def work(self, train: Log) -> int:
+        return len(train) if self.config.targets == "all" else len(train.as_given.finals())
+
+    def configure_optimizers(self) -> OptimizerLRScheduler:
+        config = self.config
+        groups: list[dict[str, Any]] = [
+            {"params": [p for p in self.parameters() if p.dim() > 1]},
+            {"params": [p for p in self.parameters() if p.dim() <= 1], "weight_decay": 0},
+        ]
+        adam = AdamW(groups, config.lr, weight_decay=config.weight_decay, fused=True)
+        rising = LambdaLR(adam, lambda step: min(1, (step + 1) / (config.warm_up + 1)))
+        return {"optimizer": adam, "lr_scheduler": {"scheduler": rising, "interval": "step"}}
 
     def configure_gradient_clipping(self, optimizer: Any, *_: Any, **__: Any) -> None:
         self.clip_gradients(optimizer, self.config.clip, "value")

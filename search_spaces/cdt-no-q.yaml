@@ -7,6 +7,7 @@ cdt-no-q:
   fixed: {sources: true, weighted: false, translations: true}
   search:
     factors: {low: 10, high: 100, step: 10}
-    lr: {low: 0.0005, high: 0.05, log: true}
+    lr: {low: 0.002, high: 0.05, log: true}
     l2: {low: 0.0001, high: 0.3, log: true}
     source_positives: [true, false]
+    start: [popularity, uniform]

@@ -6,9 +6,10 @@ cdt:
   fixed: {sources: true, weighted: true, translations: true}
   search:
     factors: {low: 10, high: 100, step: 10}
-    lr: {low: 0.0005, high: 0.05, log: true}
+    lr: {low: 0.002, high: 0.05, log: true}
     l2: {low: 0.0001, high: 0.3, log: true}
     source_positives: [true, false]
     source_clusters: [20, 40]
     target_clusters: [5, 10, 20]
     sparsity: {low: 0.001, high: 0.3, log: true}
+    start: [popularity, uniform]

@@ -5,5 +5,6 @@ fm:
   default_on: [ratings]
   search:
     factors: {low: 16, high: 128, step: 16}
-    lr: {low: 0.0005, high: 0.05, log: true}
+    lr: {low: 0.002, high: 0.05, log: true}
     l2: {low: 0.0001, high: 0.3, log: true}
+    start: [popularity, uniform]

@@ -8,5 +8,6 @@ fnn:
     l2: {low: 0.0001, high: 0.3, log: true}
     width: [32, 64, 128]
     dropout: {low: 0.0, high: 0.5}
-    pretrain_epochs: {low: 2, high: 20, log: true}
-    lr: {low: 0.00005, high: 0.01, log: true}
+    pretrain_epochs: {low: 1, high: 10, log: true}
+    lr: {low: 0.0003, high: 0.01, log: true}
+    start: [popularity, uniform]

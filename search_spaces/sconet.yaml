@@ -5,6 +5,7 @@ sconet:
   default_on: [ratings]
   search:
     factors: [16, 32, 64]
-    lr: {low: 0.0003, high: 0.03, log: true}
+    lr: {low: 0.002, high: 0.03, log: true}
     l2: {low: 0.0001, high: 0.1, log: true}
     l1: {low: 0.000001, high: 0.01, log: true}
+    start: [popularity, uniform]

@@ -1,21 +1,11 @@
 """Timing that holds up on a machine whose speed drifts."""
 
-import time
 from collections.abc import Callable, Mapping
 from statistics import median
 
 import torch
 
-WARM_UP = 2
-
-
-def timed(work: Callable[[], object], device: torch.device) -> float:
-    """Seconds, until the device has finished too."""
-    began = time.perf_counter()
-    work()
-    if device.type == "cuda":
-        torch.cuda.synchronize(device)
-    return time.perf_counter() - began
+from harness.training.timing import WARM_UP, timed
 
 
 def side_by_side(

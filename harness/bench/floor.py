@@ -1,11 +1,15 @@
 """The floor of a training step: its matrix products and optimiser update, and nothing else."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
+from torch import Tensor
+from torch.nn import functional as F
 from torch.utils._python_dispatch import TorchDispatchMode
+
+from harness.bench.clock import side_by_side
 
 
 class Products(TorchDispatchMode):
@@ -31,18 +35,29 @@ class Products(TorchDispatchMode):
     def flop(self) -> int:
         return sum(2 * rows * b * h * w for (_, b, h, w), rows in self.rows.items())
 
-    def replay(self, device: torch.device) -> Callable[[], None]:
-        """A function that does those products, into memory that is already there."""
-        work = [
-            [torch.rand(batch, *shape, device=device) for shape in ((rows, h), (h, w), (rows, w))]
-            for (_, batch, h, w), rows in self.rows.items()
-        ]
+    def replay(self, device: torch.device, dtype: torch.dtype) -> Callable[[], None]:
+        """A function that does those products, each by the quickest kernel that torch has."""
+        work = []
+        for (_, batch, height, width), rows in self.rows.items():
+            shapes = (rows, height), (height, width), (rows, width)
+            parts = (torch.rand(batch, *shape, device=device, dtype=dtype) for shape in shapes)
+            kernels = dict(enumerate(_kernels(*parts)))
+            seconds = side_by_side({str(n): kernel for n, kernel in kernels.items()}, 3, device)
+            work.append(kernels[int(min(seconds, key=seconds.__getitem__))])
 
         def run() -> None:
-            for left, right, out in work:
-                if len(left) == 1:
-                    torch.mm(left[0], right[0], out=out[0])
-                else:
-                    torch.bmm(left, right, out=out)
+            for kernel in work:
+                kernel(0)
 
         return run
+
+
+def _kernels(left: Tensor, right: Tensor, out: Tensor) -> Iterator[Callable[[int], object]]:
+    if len(left) > 1:
+        yield lambda _: torch.bmm(left, right, out=out)
+        return
+    yield lambda _: torch.mm(left[0], right[0], out=out[0])
+    if left.is_cpu and left.dtype == torch.float32 and torch.backends.mkldnn.is_available():
+        # On AMD's CPUs, oneDNN is over twice as fast as the MKL that `mm` calls.
+        rows, weight = left[0].to_mkldnn(), right[0].T.contiguous().to_mkldnn()
+        yield lambda _: F.linear(rows, weight)

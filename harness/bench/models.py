@@ -1,20 +1,15 @@
 """Each model's preparation, training and evaluation, through the code that a sweep runs."""
 
-import time
-from contextlib import suppress
-from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
 import torch
 from pydantic import BaseModel
 
-from harness.bench.clock import WARM_UP, timed
-from harness.evaluation.evaluator import evaluate
 from harness.protocols.split import Development
 from harness.registry.entry import Entry
-from harness.training.loop import train
-from harness.training.progress import Observer
+from harness.training.progress import Precision
+from harness.training.timing import time_ranking, time_steps, timed
 from lightning_models.base import TrainedConfig, TrainedRecommender
 from lightning_models.data.log import Log
 from lightning_models.sequential import SequenceRecommender
@@ -35,57 +30,38 @@ class ModelTimes(BaseModel):
     """The share of a step that Lightning and data loading take, timed with an idle model."""
 
 
-def time_model(entry: Entry, data: Development, device: torch.device, steps: int) -> ModelTimes:
+def time_model(
+    entry: Entry, data: Development, device: torch.device, precision: Precision, steps: int
+) -> ModelTimes:
+    def stepping(model: TrainedRecommender) -> tuple[float, int]:
+        seconds, epoch = time_steps(
+            model,
+            data.train,
+            data.max_history,
+            device,
+            precision,
+            lambda count, _: count >= 2 * steps,
+        )
+        return fmean(seconds[steps:]), epoch  # The first half compile bfloat16's kernels.
+
     kind = entry.model_class()
     torch.manual_seed(0)
     model = kind(kind.Config.model_validate(entry.base), data.catalogue)
     prepare_seconds = timed(lambda: model.prepare(data.train), device)
     training: dict[str, float] = {}
     if isinstance(model, TrainedRecommender):
-        step, epoch = _time_training(model, data, device, steps)
-        idle, _ = _time_training(_Idle(model), data, device, steps)
+        step, epoch = stepping(model)
+        idle, _ = stepping(_Idle(model))
         training = {"step_seconds": step, "epoch_seconds": step * epoch, "overhead": idle / step}
         if isinstance(model, SequenceRecommender):
-            targets = len(data.train if model.config.targets == "all" else data.train.finals())
-            training["targets_per_second"] = targets / (step * epoch)
-    cases = data.valid.sample(CASES, 0)
-    evaluate(model.to(device), cases.sample(8, 0), data.metrics)
-    ranking = timed(lambda: evaluate(model, cases, data.metrics), device)
+            training["targets_per_second"] = model.work(data.train) / (step * epoch)
     return ModelTimes(
         model=entry.name,
         prepare_seconds=prepare_seconds,
-        cases_per_second=len(cases) / ranking,
+        cases_per_second=1
+        / time_ranking(model, data.valid.sample(CASES, 0), data.objective, device),
         **training,
     )
-
-
-class _EnoughError(Exception):
-    pass
-
-
-class _Stopwatch(Observer):
-    def __init__(self, wanted: int, device: torch.device) -> None:
-        self.wanted, self.device, self.epoch = wanted, device, 0
-        self.times: list[float] = []
-
-    def on_step(self, epoch: int, step: int, steps: int) -> None:
-        timed(lambda: None, self.device)
-        self.epoch = steps
-        self.times.append(time.perf_counter())
-        if len(self.times) > self.wanted:
-            raise _EnoughError
-
-
-def _time_training(
-    model: TrainedRecommender, data: Development, device: torch.device, steps: int
-) -> tuple[float, int]:
-    """A step's mean seconds, and the steps in an epoch."""
-    watch = _Stopwatch(WARM_UP + steps, device)
-    with suppress(_EnoughError):
-        train(
-            model, data.train, data.max_history, watch.wanted + 1, device, watch, lambda *_: False
-        )
-    return fmean(b - a for a, b in pairwise(watch.times[WARM_UP:])), watch.epoch
 
 
 class _Idle(TrainedRecommender[TrainedConfig]):

@@ -17,12 +17,14 @@ from harness.protocols.tasks import make_splits
 from harness.registry.resolve import default_models, resolve
 from harness.training.devices import choose_device
 from harness.training.limits import check_memory
+from harness.training.precision import choose_precision
 
 
 def run_bench(
     data: Dataset, splitting: DataOptions, options: BenchOptions, say: Callable[[str], None]
 ) -> dict[str, Any]:
     device = choose_device(options.device, trained=True)
+    precision = choose_precision(options.precision, None, device)
     split = next(iter(make_splits(data, splitting).values()))
     entries = resolve(options.models or default_models(split.next_item), options.settings)
     skipped = {name: why for name, entry in entries.items() if (why := split.lacks(entry.needs))}
@@ -34,7 +36,7 @@ def run_bench(
         if name not in skipped:
             check_memory(entry, split)
             where = device if entry.trained else torch.device("cpu")
-            by_model.append(time_model(entry, split.development, where, options.steps))
+            by_model.append(time_model(entry, split.development, where, precision, options.steps))
             if name in ("psjnet1", "psjnet2"):
                 by_step.append(time_steps(name, split.development, device, options.steps))
     if options.sweep_trials:
@@ -48,6 +50,7 @@ def run_bench(
         "dataset": data.name,
         "protocol": split.options.protocol,
         "device": torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu",
+        "precision": precision,
         "threads": torch.get_num_threads(),
         "hardware": f"{platform.system()} {platform.machine()} with {os.cpu_count()} CPUs",
         "torch": torch.__version__,

@@ -7,11 +7,13 @@ from typing import Any
 import torch
 from pydantic import BaseModel
 
-from harness.bench.clock import WARM_UP, side_by_side
+from harness.bench.clock import side_by_side
 from harness.bench.floor import Products
 from harness.bench.plain_psjnet import plain_loss
 from harness.protocols.split import Development
 from harness.registry.resolve import resolve
+from harness.training.precision import fast_in_bfloat16
+from harness.training.timing import WARM_UP
 from lightning_models.psjnet.model import PSJNet, PSJNetConfig
 
 
@@ -22,6 +24,8 @@ class StepTimes(BaseModel):
     ours: float
     plain: float
     floor: float
+    floor_bfloat16: float | None = None
+    """Where the device has it."""
     gflop: float
     every_target: float
     """Ours, with `targets=all` and a sampled softmax."""
@@ -41,25 +45,31 @@ def time_steps(name: str, data: Development, device: torch.device, rounds: int) 
         with Products() as noted:
             ours.model.training_step(batch).backward()
         products.append(noted)
-    replays = [noted.replay(device) for noted in products]
 
-    def floor(number: int) -> None:
-        replays[number % len(replays)]()
-        ours.optimiser.step()
+    def floor(dtype: torch.dtype) -> Callable[[int], None]:
+        replays = [noted.replay(device, dtype) for noted in products]
+
+        def step(number: int) -> None:
+            replays[number % len(replays)]()
+            ours.optimiser.step()
+
+        return step
 
     rivals = {
         "ours": ours.on(device, ours.model.training_step, fused=True),
-        "floor": floor,
+        "floor": floor(torch.float32),
         "plain": plain.on(device, lambda batch: plain_loss(plain.model, batch), fused=False),
         "every_target": every_target.on(device, every_target.model.training_step, fused=True),
     }
+    if fast_in_bfloat16(device):
+        rivals["floor_bfloat16"] = floor(torch.bfloat16)
     seconds = side_by_side(rivals, rounds, device)
     return StepTimes(
         model=name,
         **seconds,
         gflop=sum(noted.flop for noted in products) / len(products) / 1e9,
         epoch_ratio=seconds["every_target"] * every_target.steps / (seconds["ours"] * ours.steps),
-        target_ratio=len(data.train) / len(data.train.finals()),
+        target_ratio=len(data.train) / len(data.train.as_given.finals()),
     )
 
 

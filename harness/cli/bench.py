@@ -14,7 +14,7 @@ from harness.data.hints import Hints
 from harness.display.console import results
 from harness.protocols.options import DataOptions
 
-ABOUT = ("dataset", "protocol", "device", "threads", "hardware", "torch")
+ABOUT = ("dataset", "protocol", "device", "precision", "threads", "hardware", "torch")
 SWEEP = (
     "\nA sweep of {trials} {model} trials on {workers} workers took {wall_seconds:.0f} s; "
     "its trials sum to {trial_seconds:.0f} s. After {startup_seconds:.0f} s of start-up, "
@@ -86,9 +86,12 @@ def _print(by_model: list[Times], by_step: list[Times], sweep: Times | None) -> 
             ]
             for s in by_step
         ]
-        title = "At the paper's settings, with targets=last"
+        title = "At the paper's settings, with targets=last, in float32"
         console.print("", title, sep="\n")
         print_rows(header, rows)
+        if low := [s for s in by_step if s["floor_bfloat16"]]:
+            floors = ", ".join(f"{s['model']} {1000 * s['floor_bfloat16']:.1f} ms" for s in low)
+            console.print(f"With bfloat16 products, the floor is lower still: {floors}.")
         console.print(
             f"targets=all has {by_step[0]['target_ratio']:.1f} times the targets; softmax sampled."
         )

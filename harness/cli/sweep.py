@@ -10,7 +10,7 @@ import typer
 from harness import api
 from harness.cli import flags
 from harness.cli.options import with_flags
-from harness.cli.printing import print_frame, print_report
+from harness.cli.printing import print_report
 from harness.data.hints import Hints
 from harness.display.console import note, results
 from harness.durations import duration
@@ -31,8 +31,9 @@ def sweep(dataset: flags.Dataset, **options: Any) -> None:
         note(f"\nStopped. Finished work is kept. To go on: harness {shlex.join(sys.argv[1:])}")
         raise typer.Exit(130) from None
     if options.get("dry_run"):
-        results().print("\n".join(table.attrs["notes"]), end="\n\n", soft_wrap=True)
-        return print_frame(table)
+        from harness.display.plan import print_plan
+
+        return print_plan(results(), table, bool(options.get("show_spaces")))
     (folder,) = table.attrs["folders"]
     note(f"Finished in {duration(time.monotonic() - began)}. Results are in {folder}\n")
     print_report(folder)

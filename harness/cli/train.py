@@ -38,7 +38,9 @@ def _print_scores(result: dict[str, Any]) -> None:
         for metric in next(iter(columns.values()))[1]
     ]
     if any(result["best_epoch"].values()):
-        rows.append(["best epoch", *(str(epoch) for epoch, _ in columns.values())])
+        rows.append(
+            ["best epoch", *(str(epoch and round(epoch, 2)) for epoch, _ in columns.values())]
+        )
     print_rows(["percent", *columns], rows, left=("percent",))
 
 

@@ -40,7 +40,7 @@ def main() -> None:
                 "The head splits the data otherwise than this machine does. "
                 "Install the versions in constraints.txt on both."
             )
-        plan = replace(plan, manifest=asked, commit=request.commit)
+        plan = replace(plan, manifest=asked, commit=request.commit, precision=request.precision)
         run_sweep(plan, request.resources, events, locate(os.environ["RAY_ADDRESS"], None, None))
     except UserError as error:
         events.write(Reply(ended=True, error=f"On the head: {error}"))

@@ -18,6 +18,7 @@ class Request(BaseModel):
     resources: Resources
     redo: tuple[str, ...]
     commit: str | None
+    precision: str = "auto"
     classes: dict[str, str] = {}
     """By model, its `Entry.pickled` in hexadecimal."""
 

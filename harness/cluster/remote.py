@@ -85,6 +85,7 @@ class _Remote:
             resources=resources,
             redo=plan.redo,
             commit=plan.commit,
+            precision=plan.precision,
             classes={n: e.pickled.hex() for n, e in plan.manifest.models.items() if e.pickled},
         )
         with tempfile.TemporaryDirectory() as scratch:

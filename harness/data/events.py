@@ -35,6 +35,8 @@ class Dataset:
     """Whether its publishers ask only for a sequence's very last item, as C2DSR's do."""
     published_ties: bool = False
     """Whether events with one time lie as a benchmark's authors listed them, not at random."""
+    windows: bool = False
+    """Whether an account's sequences are sliding windows of one log, as HVIDEO's lines are."""
     reading: tuple[str, ...] = ()
     """How each file's columns were understood. For the user to check; not stored."""
 

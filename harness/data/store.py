@@ -15,7 +15,7 @@ from harness.data.sequences import shuffle_ties
 from harness.errors import UserError
 
 FORMAT = 2
-TRAITS = ("release", "ordered", "asks_last_item", "published_ties")
+TRAITS = ("release", "ordered", "asks_last_item", "published_ties", "windows")
 NAME = re.compile(r"\w[\w.-]{0,99}")
 
 
@@ -54,6 +54,9 @@ def describe(folder: Path) -> dict[str, Any]:
             raise UserError(f"{folder} was stored by a newer crossrec-harness. Upgrade to open it.")
         if about["format"] == 1:
             about["published_ties"] = about["asks_last_item"]  # C2DSR's layout.
+        if "windows" not in about:
+            layout = any("HVIDEO's layout" in note for note in about["notes"])
+            about["windows"] = bool(about["release"]) or layout
         return {key: about[key] for key in ("format", "name", "summary", "notes", *TRAITS)}
     except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
         raise _damaged(file, error) from None
@@ -67,14 +70,14 @@ def read(folder: Path) -> Dataset:
         raise _damaged(file, error) from None
     if about["format"] == 1 and _has_ties_by_item(about):
         events = shuffle_ties(events)
+    about["windows"] &= "member" not in events  # Merged accounts keep their source's notes.
     traits = {key: about[key] for key in TRAITS}
     return Dataset(about["name"], events, tuple(about["notes"]), **traits)
 
 
 def _has_ties_by_item(about: dict[str, Any]) -> bool:
     """Format 1 laid out a table's ties in one order of the items, which models could learn."""
-    hvideo = about["release"] or any("HVIDEO's layout" in note for note in about["notes"])
-    return about["ordered"] and not about["published_ties"] and not hvideo
+    return about["ordered"] and not about["published_ties"] and not about["windows"]
 
 
 def _damaged(file: Path, error: Exception) -> UserError:

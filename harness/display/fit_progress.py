@@ -1,4 +1,4 @@
-"""The debug run's progress bar, and a line per epoch."""
+"""The debug run's progress bar, and a line per validation."""
 
 import torch
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
@@ -11,6 +11,7 @@ from harness.protocols.split import Split
 from harness.registry.entry import Entry
 from harness.registry.space import show_all
 from harness.training.options import TrainOptions
+from harness.training.precision import choose_precision
 from harness.training.progress import Epoch, Observer
 
 
@@ -19,8 +20,10 @@ def fit_notes(
 ) -> list[str]:
     """What is about to be fitted, and all that colours its scores."""
     seeds = f"seeds 1 to {options.seeds}" if options.seeds else f"seed {options.seed}"
+    precision = choose_precision(options.precision, options.preset, device)
+    place = f"{device} in {precision}" if entry.trained else device
     lines = [
-        f"{entry.name} on {data.name}, {splits[0].options.protocol} protocol, {device}, {seeds}",
+        f"{entry.name} on {data.name}, {splits[0].options.protocol} protocol, {place}, {seeds}",
         *(show_all(entry.base), *data.reading, *data.notes),
         *(line for split in splits for line in (*audit(split).warnings, *split.notes)),
     ]
@@ -70,7 +73,7 @@ class TrainDisplay(Observer):
         if epoch.loss is not None:
             scores = ", ".join(f"{d} {100 * m[self.objective]:.2f}" for d, m in epoch.valid.items())
             self.console.print(
-                f"epoch {epoch.number}: loss {epoch.loss:.3f}, {epoch.seconds:.1f} s, "
+                f"epoch {round(epoch.number, 2)}: loss {epoch.loss:.3f}, {epoch.seconds:.1f} s, "
                 f"validation {label(self.objective)} {scores}",
                 soft_wrap=True,
             )

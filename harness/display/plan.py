@@ -1,18 +1,24 @@
 """What a sweep is about to do."""
 
-import pandas as pd
+from itertools import zip_longest
 
+import pandas as pd
+from rich.console import Console
+
+from harness.registry.entry import Entry
 from harness.registry.space import show_all
+from harness.report.formats.terminal import rich_table
 from harness.report.tables.captions import count, data_notes, skipped
+from harness.report.tables.scores import TextTable
 from harness.results.repair import inspect
 from harness.results.run_state import Standing
 from harness.results.where import Where
+from harness.sweep.forecast import Forecast
 from harness.sweep.plan import Plan
-from harness.sweep.resume import outlook
+from harness.sweep.time_budget import planned_trials
 
 
-def plan_notes(plan: Plan, where: Where, dry_run: bool) -> list[str]:
-    standings = outlook(plan)
+def plan_notes(plan: Plan, standings: list[Standing], where: Where, dry_run: bool) -> list[str]:
     manifest = standings[0].manifest
     fits = sum(s.trial_budget + s.seed_budget for s in standings)
     done = sum(len(s.trials) + len(s.runs) for s in standings)
@@ -20,6 +26,7 @@ def plan_notes(plan: Plan, where: Where, dry_run: bool) -> list[str]:
     moved = manifest.where and not manifest.where.same_place(where)
     lines = [
         f"{'Would run' if dry_run else 'Running'} on {where}"
+        + f", in {manifest.precision}" * any(s.entry.trained for s in standings)
         + (f"; moved from {manifest.where}" if moved else ""),
         f"{manifest.dataset}, {manifest.data.protocol} protocol, into {plan.folder.path}: "
         f"{count(len(plan.manifest.models), 'model')}, {tasks}{count(fits, 'fit')}"
@@ -42,6 +49,10 @@ def plan_notes(plan: Plan, where: Where, dry_run: bool) -> list[str]:
     if others := [name for name in manifest.models if name not in plan.manifest.models]:
         lines.append(f"The folder's results for {', '.join(others)} stay as they are.")
     lines += skipped(manifest)
+    pinned: dict[str, list[str]] = {}
+    for entry in (e for e in plan.manifest.models.values() if e.pinned and not e.follows):
+        pinned.setdefault(show_all(entry.pinned), []).append(entry.name)
+    lines += [f"{', '.join(names)}: {settings}." for settings, names in pinned.items()]
     for entry in plan.manifest.models.values():
         if (
             (entry.texts or entry.pickled)
@@ -54,25 +65,56 @@ def plan_notes(plan: Plan, where: Where, dry_run: bool) -> list[str]:
     return lines
 
 
-def plan_table(plan: Plan) -> pd.DataFrame:
-    """A row for each model. They are the same on every task."""
-    standings = outlook(plan)
-    rows = [_row(standing) for standing in standings if standing.task == standings[0].task]
-    return pd.DataFrame(rows, columns=["model", "trials", "seeds", "epochs", "settings"])
+def plan_table(forecast: Forecast) -> pd.DataFrame:
+    """A row for each model. `seconds` is its work that is left, summed over the tasks."""
+    standings, trials = forecast.standings, planned_trials(forecast)
+    rows = [
+        [
+            first.model,
+            first.trial_budget,
+            first.seed_budget,
+            first.entry.max_epochs or "-",
+            _settings(first.entry),
+            None if None in work else sum(filter(None, work)),
+        ]
+        for first in standings
+        if first.task == standings[0].task
+        for work in [[forecast.work(s, trials) for s in standings if s.model == first.model]]
+    ]
+    return pd.DataFrame(rows, columns=["model", "trials", "seeds", "epochs", "settings", "seconds"])
 
 
-def _row(standing: Standing) -> list[str | int]:
-    entry = standing.entry
+def print_plan(console: Console, table: pd.DataFrame, spaces: bool) -> None:
+    """`table` has the lines that go above and below it in its `attrs`."""
+    console.print("\n".join(table.attrs["notes"]), soft_wrap=True)
+    header = ["model", "trials", "seeds", "work"]
+    rows = [
+        [model, str(trials), str(seeds), "?" if pd.isna(work) else _brief(work)]
+        for model, trials, seeds, work in table[[*header[:3], "seconds"]].to_numpy()
+    ]
+    if spaces:
+        header += ["epochs", "settings"]
+        more = table[header[4:]].to_numpy()
+        rows = [[*row, *map(str, rest)] for row, rest in zip(rows, more, strict=True)]
+    elif len(rows) > 8:  # Side by side, to fit on one screen.
+        half = -(-len(rows) // 2)
+        pairs = zip_longest(rows[:half], rows[half:], fillvalue=[""] * len(header))
+        header, rows = [*header, "", *header], [[*left, "", *right] for left, right in pairs]
+    console.print(rich_table(TextTable("", header, rows), left=("model", "settings")))
+    for line in table.attrs["cost"]:
+        console.print(line, soft_wrap=True)
+
+
+def _brief(seconds: float) -> str:
+    if seconds >= 5400:
+        return f"{seconds / 3600:,.1f} h"
+    return f"{seconds / 60:.0f} min" if seconds >= 90 else f"{seconds:.0f} s"
+
+
+def _settings(entry: Entry) -> str:
     if entry.follows:
         changed = show_all({key: entry.base[key] for key in entry.differs})
-        counts: list[str | int] = [0, standing.seed_budget, entry.max_epochs or "-"]
-        return [entry.name, *counts, f"the best of {entry.follows}, with {changed}"]
+        return f"the best of {entry.follows}, with {changed}"
     searched = [f"{key}: {dimension}" for key, dimension in entry.search.items()]
     fixed = show_all({key: value for key, value in entry.base.items() if key not in entry.search})
-    return [
-        standing.model,
-        standing.trial_budget,
-        standing.seed_budget,
-        entry.max_epochs or "-",
-        "\n".join(filter(None, [*searched, fixed])) or "-",
-    ]
+    return "\n".join(filter(None, [*searched, fixed])) or "-"

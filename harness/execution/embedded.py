@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from unittest.mock import patch
 
+from harness.sweep.resources import Shape
+
 LOOPBACK_ONLY = {
     "RAY_USAGE_STATS_ENABLED": "0",
     # Despite its name, this makes the node's address 127.0.0.1 on Linux too.
@@ -30,16 +32,23 @@ def loopback_only() -> Iterator[None]:
         yield
 
 
+def this_machine() -> Shape:
+    import torch
+    from ray._private.utils import get_num_cpus
+
+    # Ray's count honours a container's limit. Torch's honours CUDA_VISIBLE_DEVICES, and is 0 for a
+    # build without CUDA.
+    return Shape(get_num_cpus(), torch.cuda.device_count())
+
+
 @contextmanager
 def embedded_ray() -> Iterator[None]:
     import ray
-    import torch
 
     with loopback_only():
         try:
             with _interrupts_deferred():
-                # Torch's count honours CUDA_VISIBLE_DEVICES, and is 0 for a build without CUDA.
-                gpus = torch.cuda.device_count()
+                gpus = int(this_machine().gpus)
                 ray.init(address="local", include_dashboard=False, num_gpus=gpus)
             yield
         finally:

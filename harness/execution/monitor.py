@@ -8,6 +8,7 @@ from harness.sweep.coordinator import Coordinator
 from harness.sweep.environment import environment
 from harness.sweep.progress import Watcher
 from harness.sweep.resources import Capacity, Resources, describe
+from harness.sweep.time_budget import planned_trials
 
 SAVE_CLOCK_SECONDS = 10
 
@@ -35,6 +36,7 @@ class Monitor:
             self.saved = now
             coordinator.clock.tick()
             folder.write_manifest(manifest)
-        progress = coordinator.forecast().progress(now - self.began)
+        forecast = coordinator.forecast()
+        progress = forecast.progress(now - self.began, planned_trials(forecast))
         write_text(folder.progress_file, progress.model_dump_json())
         self.watcher.on_progress(progress)

@@ -53,7 +53,9 @@ def run_sweep(
             stack.callback(folder.progress_file.unlink, missing_ok=True)
             _adopt(plan, manifest, discard, storage)
             models = list(plan.manifest.models)
-            coordinator = Coordinator(folder, manifest, storage, models, watcher.on_event)
+            coordinator = Coordinator(
+                folder, manifest, storage, models, watcher.on_event, plan.estimates
+            )
             if not coordinator.finished:
                 with connected(ray_at):
                     _work(plan, coordinator, resources or Resources(), watcher)

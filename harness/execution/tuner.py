@@ -95,7 +95,8 @@ class Dispatcher:
         task = job.key[0]
         test = self.tests[task] if job.stage == "seed" else None
         shape, workers = resources.shape_of(job, capacity), resources.workers_of(job)
-        return WorkOrder(job, shape, workers, self.data[task], test, self.cache)
+        precision = self.coordinator.manifest.precision if job.entry.trained else "float32"
+        return WorkOrder(job, shape, workers, precision, self.data[task], test, self.cache)
 
     def receive(self, ticket: str, message: Message | PlacementGroup) -> bool:
         """Returns whether Tune has to stop the trial."""

@@ -7,6 +7,7 @@ from ray.actor import ActorHandle
 
 from harness.sweep.jobs import Job
 from harness.sweep.resources import Shape
+from harness.training.progress import Precision
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class WorkOrder:
     shape: Shape
     """Of each worker."""
     workers: int
+    precision: Precision
     data: ray.ObjectRef
     """The `Development` data, put in Ray's object store once per sweep."""
     test: ray.ObjectRef | None

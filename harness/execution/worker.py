@@ -84,6 +84,7 @@ def run_job(
             seed=job.seed,
             max_epochs=job.entry.max_epochs,
             device=device or choose_device(None, trained=gpus > 0),
+            precision=order.precision,
             observer=reporter,
             workshop=SweepWorkshop(order, reporter),
         )
@@ -98,7 +99,12 @@ def run_job(
             cases = parquet_bytes(result.test(test, item_ids))
             files = {"weights.pt": weights.getvalue(), "cases.parquet": cases}
             roles = result.roles(test)
-        setup = Setup(device=result.device.type, threads=int(cpus), workers=order.workers)
+        setup = Setup(
+            device=result.course.device.type,
+            threads=int(cpus),
+            workers=order.workers,
+            precision=order.precision,
+        )
         return Done(
             reporter.seconds,
             best.objective,

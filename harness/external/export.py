@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,20 @@ def splits_of(manifest: Manifest, data: Source | None = None) -> dict[str, Split
         notes = [*dataset.notes, *(note for split in splits.values() for note in split.notes)]
         why = split_change(manifest, dataset.origin[0], notes)
         raise UserError(f"The sweep's cases cannot be made again: {why}. Give its data as --data.")
-    return splits
+    return {
+        name: split if manifest.tasks[name].stitching else _unstitched(split)
+        for name, split in splits.items()
+    }
+
+
+def _unstitched(split: Split) -> Split:
+    """As the sweep's own models had it."""
+    development, refit = split.development, split.refit
+    return replace(
+        split,
+        development=replace(development, train=development.train.as_given),
+        refit=refit and replace(refit, train=refit.train.as_given),
+    )
 
 
 def case_prefix(digest: str) -> str:

@@ -19,7 +19,7 @@ def audit(split: Split) -> Audit:
     train, log = (split.refit or development).train, cases.log
     parts = {"train": train, "valid": development.valid.log, "test": log}
     return Audit(
-        sequences={name: len(part.account) for name, part in parts.items()},
+        sequences={name: len(part.as_given.account) for name, part in parts.items()},
         valid_cases=len(development.valid),
         next_item=split.next_item,
         after_training=train.time is not None

@@ -12,6 +12,7 @@ from harness.protocols.numbering import accounts_of, number_items, to_log
 from harness.protocols.options import DataOptions
 from harness.protocols.repeats import is_repeat
 from harness.protocols.split import Cases, Development, Refit, Split
+from harness.protocols.stitching import stitch
 from lightning_models.data.log import Catalogue, Ints, Log
 
 MIN_REPEAT_SHARE = 0.01
@@ -26,11 +27,13 @@ def split_events(
     options: DataOptions,
     metrics: tuple[tuple[str, ...], str],
     asks: Callable[[Log], Ints] | None = None,
+    windows: bool = False,
 ) -> Split:
     """`part` is `TRAIN`, `VALID` or `TEST` for each event.
 
     `asks` picks a part's targets; by default every event of it is one. A history may hold
-    events of its own part and of those before it.
+    events of its own part and of those before it. Sequences that are `windows` are stitched
+    together, for training and wherever every event is a target.
     """
     for index, name in enumerate(("training", "validation", "test")):
         if not (part == index).any():
@@ -48,23 +51,37 @@ def split_events(
         catalogue = Catalogue(
             domains, sizes, len(accounts), targets, max_history=options.max_history
         )
-        return catalogue, to_log(subset(events, rows), item[rows], accounts)[0], accounts
-
-    def cases(index: int, accounts: pd.Index, exclude: np.ndarray) -> Cases:
-        rows = (part <= index) & (np.bincount(sequence, part == index) > 0)[sequence]
         log, account = to_log(subset(events, rows), item[rows], accounts)
+        return catalogue, stitch(log, account)[0] if windows else log, accounts
+
+    def cases(index: int, accounts: pd.Index, exclude: np.ndarray) -> tuple[Cases, np.ndarray]:
+        """With the rows of `events` that their log holds."""
+        kept = (part <= index) & (np.bincount(sequence, part == index) > 0)[sequence]
+        rows = np.flatnonzero(kept)
+        log, account = to_log(subset(events, kept), item[rows], accounts)
+        if windows and not asks:
+            log, source = stitch(log, account)
+            rows = rows[source]
+            account = account[log.as_given.sequence[source[log.bounds[:-1]]]]
         target = asks(log) if asks else np.flatnonzero(part[rows] == index)
         member = (
             events["member"].cat.codes.to_numpy().astype(np.int64)[rows]
             if "member" in events
             else None
         )
-        return replace(_cases(log, account, target, options.max_history, exclude), member=member)
+        asked = _cases(log, account, target, options.max_history, exclude)
+        return replace(asked, member=member), rows
 
     catalogue, train, accounts = training(TRAIN)
-    exclude, note = _exclusion(train, domains, options.seen)
-    valid = cases(VALID, accounts, exclude).sample(options.valid_cases, options.split_seed)
+    exclude, note = _exclusion(train.as_given, domains, options.seen)
+    valid = cases(VALID, accounts, exclude)[0].sample(options.valid_cases, options.split_seed)
     development, notes = Development(catalogue, train, valid, options.max_history, *metrics), [note]
+    if len(train) < len(train.as_given):
+        notes.append(
+            f"The {len(train.as_given.account):,} training lines overlap, and were stitched into "
+            f"{len(train.account):,} logs: {len(train):,} events in place of "
+            f"{len(train.as_given):,}."
+        )
     refit, ids = None, (item_ids, accounts.to_numpy(dtype=object))
     if options.refit:
         catalogue, train, accounts = training(VALID)
@@ -73,13 +90,13 @@ def split_events(
             "Test scores are of models refitted on training plus validation, for the epochs that "
             "validation chose."
         )
-    test, people = cases(TEST, accounts, exclude), None
+    (test, test_rows), people = cases(TEST, accounts, exclude), None
     trained = part <= (VALID if refit else TRAIN)
     if test.member is not None and _members_are_people(events):
         people = np.unique(events["member"].cat.codes[trained]), test.member[test.answer_start]
     split = Split(options, development, test, *ids, next_item=True, notes=tuple(notes))
     split = replace(split, refit=refit, excludes_seen=tuple(exclude.tolist()), people=people)
-    return replace(split, trained=trained[(np.bincount(sequence, part == TEST) > 0)[sequence]])
+    return replace(split, trained=trained[test_rows])
 
 
 def _exclusion(train: Log, domains: tuple[str, ...], seen: str | None) -> tuple[np.ndarray, str]:

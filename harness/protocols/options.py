@@ -19,6 +19,9 @@ class DataOptions(Options):
     train_share: tuple[float, ...] = flag(
         (), "X,Y", f"Under ratings: how much of the target trains, up to {FULL_SHARE}."
     )
+    cases: Literal["last", "all"] = flag(
+        "last", "last|all", "Under accounts: ask for each sequence's last items, or every event."
+    )
     max_history: int = flag(50, "N", "The most events a model sees.", ge=1)
     valid_cases: int = flag(20_000, "N", "The most cases to validate on.", ge=1)
     split_seed: int = flag(0, "N", "Draws another split.", ge=0, le=2**31)

@@ -25,6 +25,7 @@ class Protocol:
     shares_accounts: ClassVar[bool] = False
     """Whether test accounts are in training by design, so that the audit need not remark on it."""
     takes_train_share: ClassVar[bool] = False
+    takes_cases: ClassVar[bool] = False
 
     def asks_next_item(self, dataset: Dataset) -> bool:
         """Or else for an account's held-out items, with a task for each target domain."""

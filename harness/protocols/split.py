@@ -134,13 +134,26 @@ class Split:
         )
 
     def digest(self) -> str:
-        """Differs if a model could see, or be asked, anything else."""
+        """Differs if the data, or what is asked of it, is anything else."""
         sha = hashlib.sha256("\0".join(self.development.catalogue.domains).encode())
         valid = self.development.valid
-        arrays = list(self.item_ids)
-        for part in (self.development.train, valid.log, valid, self.test.log, self.test):
-            arrays += [getattr(part, f.name) for f in fields(part) if f.name != "member"]
-        for array in arrays:
-            if isinstance(array, np.ndarray):
-                sha.update("\0".join(array).encode() if array.dtype == object else array.tobytes())
-        return sha.hexdigest()
+        parts = self.development.train.as_given, valid.log, valid, self.test.log, self.test
+        return _hashed(sha, [*self.item_ids, *(each for part in parts for each in _fields(part))])
+
+    def stitching(self) -> str | None:
+        """A digest of the training logs, where they were stitched together from lines."""
+        train = self.development.train
+        return (
+            _hashed(hashlib.sha256(), _fields(train)) if len(train) < len(train.as_given) else None
+        )
+
+
+def _fields(part: Log | Cases) -> list[object]:
+    return [getattr(part, f.name) for f in fields(part) if f.name != "member"]
+
+
+def _hashed(sha: "hashlib._Hash", arrays: list[object]) -> str:
+    for array in arrays:
+        if isinstance(array, np.ndarray):
+            sha.update("\0".join(array).encode() if array.dtype == object else array.tobytes())
+    return sha.hexdigest()

@@ -148,6 +148,11 @@ def _check(options: DataOptions, protocol: Protocol, next_item: bool) -> None:
         raise UserError(
             f"The {protocol.name} protocol has its own training part. Drop --train-share."
         )
+    if options.cases == "all" and not protocol.takes_cases:
+        raise UserError(
+            f"The {protocol.name} protocol has its own cases. Drop --cases, or use "
+            "--protocol accounts."
+        )
     if not next_item and options.max_history != DataOptions().max_history:
         raise UserError("Ratings have no order, so none are the latest. Drop --max-history.")
     if not all(0 < share <= FULL_SHARE for share in options.train_share):

@@ -31,7 +31,13 @@ class SettingOptions(Options):
         )
 
 
-class FitOptions(SettingOptions):
+class PrecisionOptions(Options):
+    precision: Literal["auto", "float32", "bfloat16"] = flag(
+        "auto", "auto|float32|bfloat16", "Of training. Ranking is always in float32."
+    )
+
+
+class FitOptions(PrecisionOptions, SettingOptions):
     max_epochs: int = flag(50, "N", "Early stopping may end a fit sooner.", ge=1)
     preset: Literal["paper"] | None = flag(
         None, "paper", "The paper's protocol and published settings, with no search."

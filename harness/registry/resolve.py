@@ -98,7 +98,7 @@ def _distribute(
 def make_entry(name: str, spec: Spec, pins: Settings, preset: str | None, max_epochs: int) -> Entry:
     model = model_class(spec.source)
     trained = issubclass(model, TrainedRecommender)
-    settings = (spec.paper if preset else {}) | spec.fixed | pins
+    settings = (model.Config.plain | spec.paper if preset else {}) | spec.fixed | pins
     base = checked(model.Config, settings, f"Bad setting of {name}")
     search: dict[str, Dimension] = {}
     for key, dimension in spec.search.items():

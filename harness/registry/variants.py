@@ -7,7 +7,7 @@ from harness.errors import UserError, unknown
 from harness.registry.entry import Entry
 from harness.registry.resolve import checked
 from harness.registry.space import Settings, show
-from harness.registry.specs import load_specs
+from harness.registry.specs import Spec, load_specs
 
 
 def with_variants(
@@ -19,13 +19,28 @@ def with_variants(
         for name, spec in load_specs().items():
             full = [models[other] for other in spec.ablation_of if other in models]
             if full and name not in models:
-                rivals = {"ablation_of": spec.ablation_of, "fixed": list(spec.fixed)}
-                variants.append(_variant(name, full[-1], spec.fixed).model_copy(update=rivals))
+                variants.append(_ablation(name, spec, full[-1]))
         if not variants and not any(entry.kind == "ablation" for entry in models.values()):
             raise UserError("None of these models has an ablation. Drop --ablations.")
     for grid in grids:
         variants += _points(grid, models)
     return models | {entry.name: entry for entry in variants}
+
+
+def with_ablations_following(models: dict[str, Entry]) -> dict[str, Entry]:
+    """Ablations take their full model's best config, unless they have their own space or --set."""
+    specs, following = load_specs(), dict(models)
+    for name, entry in models.items():
+        if full := [models[other] for other in entry.ablation_of if other in models]:
+            usual = {key: d for key, d in specs[name].search.items() if key not in entry.pinned}
+            if entry.search == usual and entry.pinned.items() <= full[-1].pinned.items():
+                following[name] = _ablation(name, specs[name], full[-1])
+    return following
+
+
+def _ablation(name: str, spec: Spec, full: Entry) -> Entry:
+    rivals = {"ablation_of": spec.ablation_of, "fixed": list(spec.fixed)}
+    return _variant(name, full, spec.fixed).model_copy(update=rivals)
 
 
 def _points(grid: str, models: dict[str, Entry]) -> list[Entry]:
@@ -37,6 +52,8 @@ def _points(grid: str, models: dict[str, Entry]) -> list[Entry]:
     if name.lower() not in models:
         raise unknown("model of this sweep in --grid:", name, models)
     entry = models[name.lower()]
+    if entry.follows:
+        raise UserError(f"{entry.name} is not searched here. Name it in --models to use --grid.")
     if key in entry.fixed:
         raise UserError(f"The name {entry.name} fixes {key}, so --grid cannot change it.")
     points = [_variant("", entry, {key: value}) for value in values]

@@ -6,6 +6,7 @@ from harness.protocols.findings import Audit
 from harness.protocols.options import DataOptions
 from harness.registry.entry import Entry
 from harness.results.where import Where
+from harness.training.progress import Precision
 from lightning_models.data.log import Catalogue
 
 FORMAT = 2
@@ -17,6 +18,8 @@ class Task(BaseModel):
     target: str | None
     train_share: float | None
     digest: str
+    stitching: str | None = None
+    """A digest of the training logs, where they were stitched together from overlapping lines."""
     catalogue: Catalogue
     """What the confirmed models were built for."""
     excludes_seen: list[bool]
@@ -66,6 +69,7 @@ class Manifest(BaseModel):
     preset: str | None
     trials: int
     seeds: int
+    precision: Precision = "float32"
     metrics: list[str] = []
     """What `--metrics` asked the leaderboard to show, in place of the tasks' own."""
     tasks: dict[str, Task]

@@ -9,11 +9,14 @@ from harness.evaluation.role_match import RoleMatch
 from harness.registry.entry import Entry
 from harness.registry.space import Settings
 from harness.results.manifest import Manifest
-from harness.training.progress import Epoch, Scores
+from harness.training.progress import Epoch, Precision, Scores
 
 Key = tuple[str, str]
 """Task and model."""
 
+
+LONG_SEARCH = 6
+"""Trials. In a shorter search, a provisional run would add too much to the cost."""
 
 EXTERNAL = "external:"
 """Begins the model name of predictions made by another tool."""
@@ -50,6 +53,7 @@ class Setup(BaseModel):
     device: str = "cpu"
     threads: int = 1
     workers: int = 1
+    precision: Precision = "float32"
 
 
 class RunRecord(BaseModel):
@@ -62,7 +66,7 @@ class RunRecord(BaseModel):
     """Why it failed, if it did."""
     depth: int | None = None
     """How far down its ranks are known. None if they all are."""
-    best_epoch: dict[str, int] = {}
+    best_epoch: dict[str, int | float] = {}
     valid: Scores = {}
     epochs: list[Epoch] = []
     setup: Setup = Setup()
@@ -116,13 +120,23 @@ class Standing:
     @property
     def config(self) -> Settings | None:
         """The config to confirm; None during the search, or if every trial failed."""
+        return self.best_so_far if self.searched else None
+
+    @property
+    def best_so_far(self) -> Settings | None:
         if self.entry.follows:
-            best = self.parent.config if self.parent else None
+            best = self.parent.best_so_far if self.parent else None
             changes = {key: self.entry.base[key] for key in self.entry.differs}
             return None if best is None else best | changes
         if not self.trial_budget:
             return self.entry.base
-        return self.entry.base | self.best.params if self.searched and self.best else None
+        return self.entry.base | self.best.params if self.best else None
+
+    @property
+    def wants_provisional_run(self) -> bool:
+        """A long search is not waited for: one seed of an early config gives the model a row."""
+        long = (self.parent or self).trial_budget >= LONG_SEARCH
+        return long and not self.searched and not self.stored_runs
 
     @property
     def stale(self) -> bool:

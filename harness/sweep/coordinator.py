@@ -1,7 +1,8 @@
 """Decides which job runs next and records what comes of it. Knows nothing of Ray."""
 
 import logging
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from optuna.storages import RDBStorage
@@ -27,9 +28,11 @@ class Coordinator:
         storage: RDBStorage,
         models: Iterable[str],
         say: Callable[..., None],
+        estimates: Mapping[str, float],
     ) -> None:
         """Only `models` are run; the folder's other models keep what they have."""
         self.folder, self.manifest, self.say = folder, manifest, say
+        self.estimates = estimates
         self.standings = folder.standings(manifest)
         self.studies = {key: Study(storage, key, s.entry) for key, s in self.standings.items()}
         for key, standing in self.standings.items():
@@ -44,7 +47,7 @@ class Coordinator:
         self._write_trials()
 
     def forecast(self) -> Forecast:
-        return Forecast(self.active, list(self.running.values()), self.slots)
+        return Forecast(self.active, list(self.running.values()), self.slots, self.estimates)
 
     @property
     def finished(self) -> bool:
@@ -73,7 +76,7 @@ class Coordinator:
                 running.epochs, running.seconds = epoch.number, seconds
                 running.curve.append(epoch)
                 weak = job.stage == "trial" and self.studies[job.key].is_weak(
-                    job.number, epoch.number, epoch.objective
+                    job.number, len(running.curve), epoch.objective
                 )
                 if weak and epoch.number < job.entry.max_epochs:
                     self._end_trial(self.running.pop(ticket), "pruned", epoch.objective)
@@ -94,14 +97,19 @@ class Coordinator:
 
     def _next_seed(self) -> Job | None:
         for standing in self.active:
-            key, config = standing.key, standing.config
-            free = sorted(set(standing.missing_seeds) - self._taken(key, "seed"))
+            key, config, wanted = standing.key, standing.config, standing.missing_seeds
+            if standing.wants_provisional_run:
+                config, wanted = standing.best_so_far, [1]
+            free = sorted(set(wanted) - self._taken(key, "seed"))
             if config is None or not free:
                 continue
             if standing.stale:
                 self.folder.set_aside([key])
                 standing.stored_runs.clear()
-                self.say(f"{standing.label} has a new best config; its old runs were set aside")
+                self.say(
+                    f"{standing.label} has a new best config; its old runs were set aside",
+                    routine=True,
+                )
             return Job(key, "seed", free[0], standing.entry, config)
         return None
 
@@ -159,7 +167,8 @@ class Coordinator:
         self._write_curve(running)
         self._store_run(job, run, done.files)
         outcome = f"validation {done.objective:.2%} in {done.seconds:.0f} s"
-        self.say(f"{job} confirmed: {outcome}", routine=True)
+        state = "confirmed" if self.standings[job.key].searched else "provisional"
+        self.say(f"{job} {state}: {outcome}", routine=True)
 
     def _fail(self, running: Running, cause: str) -> None:
         job = running.job
@@ -172,15 +181,18 @@ class Coordinator:
         self.say(f"{job} failed: {cause}")
 
     def _store_run(self, job: Job, run: RunRecord, files: dict[str, bytes]) -> None:
+        standing = self.standings[job.key]
+        if standing.searched and standing.config != job.config:
+            return  # A provisional run that the search has overtaken.
         self.folder.write_run(job.key, run, files)
-        self.standings[job.key].stored_runs[run.seed] = run
+        standing.stored_runs[run.seed] = run
 
     def _end_trial(
         self, running: Running, state: str, value: float | None, cause: str | None = None
     ) -> None:
         job, study = running.job, self.studies[running.job.key]
         self._write_curve(running)
-        study.end(job.number, state, value, int(running.epochs), running.seconds, cause)
+        study.end(job.number, state, value, math.ceil(running.epochs), running.seconds, cause)
         self.standings[job.key].trials = study.records()
         self._write_trials()
         outcome = cause or f"validation {value:.2%} in {running.seconds:.0f} s"

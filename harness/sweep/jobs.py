@@ -67,7 +67,7 @@ class Done:
     seconds: float
     objective: float
     epochs: list[Epoch]
-    best_epoch: dict[str, int]
+    best_epoch: dict[str, float]
     valid: Scores
     files: dict[str, bytes] = field(default_factory=dict)
     """A confirmed run's files. They travel through Ray, so nodes need no shared disk."""

@@ -29,7 +29,11 @@ class SweepOptions(MetricOptions, FitOptions):
     time_budget: str | None = flag(
         None, "8h", "End the search early enough to finish in this time."
     )
-    dry_run: bool = flag(False, "", "Print the plan and stop.")
+    dry_run: bool = flag(False, "", "Print the plan and its forecast, and stop.")
+    show_spaces: bool = flag(
+        False, "", "List every model's search ranges and settings in the plan."
+    )
+    yes: bool = flag(False, "", "Do not ask before a sweep of over a day.")
     out: Path | None = flag(None, "DIR", "By default results/<dataset>-<protocol>.")
 
     @property

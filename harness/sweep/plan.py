@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from harness.data.events import Dataset
@@ -16,7 +16,7 @@ from harness.protocols.tasks import choose_protocol, make_splits
 from harness.registry.entry import Entry
 from harness.registry.plugins import Model, name_of
 from harness.registry.resolve import default_models, resolve
-from harness.registry.variants import with_variants
+from harness.registry.variants import with_ablations_following, with_variants
 from harness.results.folder import ResultsFolder
 from harness.results.manifest import Manifest, Task, TimeBudget
 from harness.results.where import Where
@@ -39,6 +39,10 @@ class Plan:
     redo: tuple[str, ...]
     commit: str | None
     """Of the harness's own code."""
+    precision: str = "auto"
+    """As asked for. The manifest has what that means on the hardware."""
+    estimates: Mapping[str, float] = field(default_factory=dict)
+    """By model, the seconds that a fit should take."""
 
     def at(self, where: Where) -> "Plan":
         """The same plan, noting where it runs."""
@@ -49,7 +53,9 @@ def plan_from_options(dataset: Dataset, data: DataOptions, asked: SweepOptions) 
     protocol = choose_protocol(dataset, data.protocol, asked.preset)
     models = asked.models or default_models(protocol.asks_next_item(dataset))
     entries = resolve(models, asked.settings, asked.preset, asked.space, asked.max_epochs)
-    return plan_sweep(
+    if not (asked.models or asked.preset):
+        entries = with_ablations_following(entries)
+    plan = plan_sweep(
         dataset,
         with_variants(entries, asked.grid, asked.ablations),
         data,
@@ -61,6 +67,7 @@ def plan_from_options(dataset: Dataset, data: DataOptions, asked: SweepOptions) 
         metrics=asked.metrics,
         out=asked.out,
     )
+    return replace(plan, precision=asked.precision)
 
 
 def plan_sweep(
@@ -127,6 +134,7 @@ def _task(split: Split) -> Task:
         target=split.target,
         train_share=split.train_share,
         digest=split.digest(),
+        stitching=split.stitching(),
         catalogue=(split.refit or split.development).catalogue,
         excludes_seen=list(split.excludes_seen),
         scales=dict(split.scales),

@@ -47,6 +47,16 @@ def merge(plan: Plan) -> tuple[Manifest, list[str]]:
     discard += [n for n, e in stored.models.items() if e.follows in discard and n not in discard]
     begun -= {name for name in discard if name not in asked.models}
 
+    precision = asked.precision
+    if trained := [name for name in begun - set(discard) if stored.models[name].trained]:
+        precision = stored.precision
+        if plan.precision not in ("auto", precision):
+            raise UserError(
+                f"{plan.folder.path} holds models that were trained in {precision}, and a sweep "
+                f"never mixes two precisions. Drop --precision, pass --redo "
+                f"{','.join(sorted(trained))}, or choose another --out."
+            )
+
     budget, before = asked.time_budget, stored.time_budget
     if budget and before and (budget.seconds, budget.trials) == (before.seconds, before.trials):
         budget = before  # The same command: its clock runs on, and its cut stands.
@@ -61,6 +71,7 @@ def merge(plan: Plan) -> tuple[Manifest, list[str]]:
     update = {
         "trials": trials,
         "seeds": seeds,
+        "precision": precision,
         "models": models,
         "skipped": stored.skipped | asked.skipped,
         "redoing": list(plan.redo),
@@ -92,6 +103,11 @@ def _data_differences(stored: Manifest, asked: Manifest) -> list[str]:
     if not differences and digests(stored) != digests(asked):
         return [split_change(stored, asked.dataset, _notes(asked))]
     before, now = (next(iter(manifest.tasks.values())) for manifest in (stored, asked))
+    if not differences and before.stitching != now.stitching:
+        return [
+            "it was trained on the data's overlapping lines, which this version stitches together. "
+            "`harness leaderboard` still shows its scores"
+        ]
     if not differences and before.objective_fingerprint != now.objective_fingerprint:
         return [f"its trials were chosen by {before.objective}, whose formula has changed since"]
     return differences

@@ -16,7 +16,7 @@ from harness.registry.space import Dimension, Settings, Value
 from harness.results.run_state import Key, TrialRecord
 from harness.results.study_file import STATES, ended_trials, study_name
 
-FIRST_PRUNED_EPOCH = 3
+FIRST_PRUNED_VALIDATION = 3
 TRIALS_BEFORE_PRUNING = 4
 RANDOM_TRIALS = 8
 
@@ -35,7 +35,7 @@ class Study:
             storage=storage,
             study_name=study_name(key),
             direction="maximize",
-            pruner=optuna.pruners.MedianPruner(TRIALS_BEFORE_PRUNING, FIRST_PRUNED_EPOCH),
+            pruner=optuna.pruners.MedianPruner(TRIALS_BEFORE_PRUNING, FIRST_PRUNED_VALIDATION),
             load_if_exists=True,
         )
         self.started = len(self.study.trials)
@@ -61,13 +61,13 @@ class Study:
                 config[key] = _draw(trial, key, dimension)
         return config
 
-    def is_weak(self, number: int, epoch: int, objective: float) -> bool:
-        """Record an epoch. True if the trial is below the median of this study's complete ones."""
+    def is_weak(self, number: int, step: int, objective: float) -> bool:
+        """Record validation `step`. True if it is below the median of the complete trials'."""
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*is already reported")  # A restarted trial.
-            self.open[number].report(objective, epoch)
-        # A restarted trial is judged only once it is back at the epoch it had reached.
-        caught_up = self.study.get_trials(deepcopy=False)[number].last_step == epoch
+            self.open[number].report(objective, step)
+        # A restarted trial is judged only once it is back at the step it had reached.
+        caught_up = self.study.get_trials(deepcopy=False)[number].last_step == step
         return caught_up and self.open[number].should_prune()
 
     def end(

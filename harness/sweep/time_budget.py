@@ -1,6 +1,7 @@
 """Ends the search early, at equal trial counts, so that confirming still fits the time."""
 
 import time
+from bisect import bisect_left
 
 from harness.results.manifest import TimeBudget
 from harness.sweep.forecast import Forecast
@@ -21,5 +22,23 @@ class Clock:
     def allows(self, trials: int, forecast: Forecast) -> bool:
         """Whether every model can have this many trials and then be confirmed."""
         self.tick()
-        needed = forecast.seconds_left(trials)
-        return needed is not None and self.budget.spent + MARGIN * needed <= self.budget.seconds
+        return _fits(self.budget, trials, forecast)
+
+
+def trials_within(budget: TimeBudget, forecast: Forecast) -> int:
+    """The trials per model at which the search should end, as things stand."""
+    counts = range(1, forecast.standings[0].manifest.trials + 1)
+    fitting = bisect_left(counts, True, key=lambda trials: not _fits(budget, trials, forecast))
+    begun = [r.job.number + 1 for r in forecast.running if r.job.stage == "trial"]
+    return max(1, fitting, *begun, *(len(standing.trials) for standing in forecast.standings))
+
+
+def planned_trials(forecast: Forecast) -> int | None:
+    """None without a time budget."""
+    budget = forecast.standings[0].manifest.time_budget
+    return trials_within(budget, forecast) if budget else None
+
+
+def _fits(budget: TimeBudget, trials: int, forecast: Forecast) -> bool:
+    needed = forecast.seconds_left(trials)
+    return needed is not None and budget.spent + MARGIN * needed <= budget.seconds

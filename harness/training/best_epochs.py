@@ -8,7 +8,8 @@ from torch import Tensor
 from harness.evaluation.case_table import domain_means
 from harness.evaluation.evaluator import evaluate
 from harness.protocols.split import Development
-from harness.training.progress import PATIENCE, Epoch, Observer, Scores
+from harness.training.progress import Epoch, Observer, Scores
+from harness.training.stopping import has_converged
 from lightning_models.base import Recommender
 
 
@@ -21,7 +22,7 @@ class BestEpochs:
     data: Development
     observer: Observer
     epochs: list[Epoch] = field(default_factory=list)
-    number: dict[str, int] = field(default_factory=dict)
+    number: dict[str, float] = field(default_factory=dict)
     weights: dict[str, dict[str, Tensor]] = field(default_factory=dict)
     valid: Scores = field(default_factory=dict)
     _value: dict[str, float] = field(default_factory=dict)
@@ -30,8 +31,10 @@ class BestEpochs:
     def objective(self) -> float:
         return fmean(scores[self.data.objective] for scores in self.valid.values())
 
-    def validate(self, model: Recommender, number: int, seconds: float, loss: float | None) -> bool:
-        """Score an epoch and keep it where it is best. Returns whether training should stop."""
+    def validate(
+        self, model: Recommender, number: float, seconds: float, loss: float | None, steps: int = 0
+    ) -> bool:
+        """Score the model and keep it where it is best. Returns whether training should stop."""
         data = self.data
         table = evaluate(model, data.valid, data.metrics, on_batch=self.observer.on_scored)
         valid = domain_means(table)
@@ -47,8 +50,13 @@ class BestEpochs:
                 if domain in valid:
                     self.valid[domain] = valid[domain]
         epoch = Epoch(
-            number=number, seconds=seconds, loss=loss, valid=valid, objective=self.objective
+            number=number,
+            seconds=seconds,
+            loss=loss,
+            steps=steps,
+            valid=valid,
+            objective=self.objective,
         )
         self.epochs.append(epoch)
         self.observer.on_epoch(epoch)
-        return number - max(self.number.values()) >= PATIENCE
+        return has_converged(self.epochs, data.objective)

@@ -1,4 +1,4 @@
-"""A fit's per-epoch curves, as a file that TensorBoard opens."""
+"""A fit's curves, with a step for each validation, as a file that TensorBoard opens."""
 
 import time
 from collections.abc import Sequence
@@ -20,8 +20,12 @@ def write_curve(folder: Path, epochs: Sequence[Epoch]) -> None:
     with staged(folder / "events.out.tfevents.0") as draft:
         writer = RecordWriter(str(draft.resolve()))
         writer.write(Event(wall_time=now, file_version="brain.Event:2").SerializeToString())
-        for epoch in epochs:
-            scalars = {"train/loss": epoch.loss, "train/seconds": epoch.seconds} | {
+        for step, epoch in enumerate(epochs, start=int(epochs[0].number > 0)):
+            scalars = {
+                "train/epoch": epoch.number,
+                "train/loss": epoch.loss,
+                "train/seconds": epoch.seconds,
+            } | {
                 f"valid {domain}/{metric}": value
                 for domain, metrics in epoch.valid.items()
                 for metric, value in metrics.items()
@@ -30,6 +34,6 @@ def write_curve(folder: Path, epochs: Sequence[Epoch]) -> None:
                 Summary.Value(tag=t, simple_value=v) for t, v in scalars.items() if v is not None
             ]
             now += epoch.seconds
-            event = Event(wall_time=now, step=epoch.number, summary=Summary(value=values))
+            event = Event(wall_time=now, step=step, summary=Summary(value=values))
             writer.write(event.SerializeToString())
         writer.close()

@@ -1,8 +1,10 @@
 """`harness train`: one model's fits in this process, for each task and seed."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from itertools import groupby
 from statistics import fmean
 from typing import Any
 
@@ -14,6 +16,7 @@ from harness.registry.entry import Entry
 from harness.training.curves import write_curve
 from harness.training.fit import Fit, fit, refit
 from harness.training.options import TrainOptions
+from harness.training.precision import choose_precision
 from harness.training.progress import Observer, Scores
 from lightning_models.base import Recommender
 
@@ -33,7 +36,8 @@ def train_model(
 ) -> Trained:
     seeds = range(1, options.seeds + 1) if options.seeds else [options.seed]
     runs: dict[str, list[Scores]] = {"valid": [], "test": []} if options.test else {"valid": []}
-    result = Trained(epoch_seconds=[], best_epoch={}, config=entry.base)
+    precision = choose_precision(options.precision, options.preset, device)
+    result = Trained(epoch_seconds=[], best_epoch={}, config=entry.base, precision=precision)
     result.models = {}
     for split, seed in ((split, seed) for split in splits for seed in seeds):
         with watch(split.development.objective, options.max_epochs) as observer:
@@ -50,7 +54,11 @@ def train_model(
         if options.test:
             runs["test"].append(domain_means(fitted.test(split.test)))
         result["best_epoch"] |= best.number if len(seeds) == 1 else {}
-        result["epoch_seconds"] += [epoch.seconds for epoch in best.epochs if epoch.number]
+        result["epoch_seconds"] += [
+            sum(part.seconds for part in parts)
+            for epoch, parts in groupby(best.epochs, lambda part: math.ceil(part.number))
+            if epoch
+        ]
         if seed == seeds[-1]:
             result.models |= fitted.by_domain()
     result.update({part: _mean(each, options.metrics) for part, each in runs.items()})
@@ -69,8 +77,16 @@ def _fit(
     if options.metrics:
         data = replace(data, metrics=tuple(dict.fromkeys([*options.metrics, data.objective])))
     config = kind.Config.model_validate(entry.base)
-    limit = options.max_epochs
-    return fit(kind, config, data, seed=seed, max_epochs=limit, device=device, observer=observer)
+    return fit(
+        kind,
+        config,
+        data,
+        seed=seed,
+        max_epochs=options.max_epochs,
+        device=device,
+        precision=choose_precision(options.precision, options.preset, device),
+        observer=observer,
+    )
 
 
 def _mean(runs: list[Scores], asked: Sequence[str]) -> Scores:

@@ -17,8 +17,9 @@ from harness.protocols.split import Cases, Development, Refit
 from harness.training import distributed
 from harness.training.best_epochs import BestEpochs, snapshot
 from harness.training.devices import choose_device
-from harness.training.loop import train
-from harness.training.progress import Observer
+from harness.training.loop import Course, train
+from harness.training.progress import Observer, Precision
+from harness.training.stopping import checks_per_epoch
 from lightning_models.base import (
     ModelConfig,
     Recommender,
@@ -32,7 +33,7 @@ from lightning_models.base import (
 class Fit:
     model: Recommender
     best: BestEpochs
-    device: torch.device
+    course: Course
 
     def test(self, cases: Cases, item_ids: Sequence[np.ndarray] | None = None) -> pd.DataFrame:
         """As `evaluate` gives it, with each domain scored by its own best epoch."""
@@ -66,7 +67,7 @@ class Fit:
         for domain, name in enumerate(self.model.catalogue.domains):
             if (cases.domain == domain).any():
                 self.model.restore(self.best.weights[name])
-                self.model.to(self.device)
+                self.model.to(self.course.device)
                 yield domain, name
 
 
@@ -78,6 +79,7 @@ def fit(
     seed: int = 0,
     max_epochs: int = 50,
     device: torch.device | None = None,
+    precision: Precision = "float32",
     observer: Observer | None = None,
     workshop: Workshop | None = None,
 ) -> Fit:
@@ -88,11 +90,13 @@ def fit(
         share = math.ceil(config.batch_size / distributed.world_size())
         config = config.model_copy(update={"batch_size": share})
     model = _prepared(model_class, config, data, seed, workshop)
+    course = Course(data.max_history, max_epochs, 1, device, precision)
     if isinstance(model, TrainedRecommender):
-        train(model, data.train, data.max_history, max_epochs, device, best.observer, best.validate)
+        course = replace(course, checks=checks_per_epoch(model.work(data.train), len(data.valid)))
+        train(model, data.train, course, best.observer, best.validate)
     else:
         best.validate(model.to(device), 0, time.perf_counter() - began, None)
-    return Fit(model, best, device)
+    return Fit(model, best, course)
 
 
 def refit(fitted: Fit, data: Refit, seed: int, workshop: Workshop | None = None) -> Fit:
@@ -100,21 +104,20 @@ def refit(fitted: Fit, data: Refit, seed: int, workshop: Workshop | None = None)
 
     The validation scores stay those of `fitted`: the new model has trained on their cases.
     """
-    chosen: dict[str, int] = distributed.from_leader(fitted.best.number)
+    chosen: dict[str, float] = distributed.from_leader(fitted.best.number)
     best = replace(fitted.best, weights={})
 
-    def keep(model: Recommender, number: int, *_: object) -> bool:
-        if domains := [domain for domain, epoch in chosen.items() if epoch == number]:
-            best.weights.update(dict.fromkeys(domains, snapshot(model)))
-        return False
+    def keep(model: Recommender, number: float, *_: object) -> bool:
+        if due := [d for d, epoch in chosen.items() if epoch <= number and d not in best.weights]:
+            best.weights.update(dict.fromkeys(due, snapshot(model)))
+        return len(best.weights) == len(chosen)
 
     model = _prepared(type(fitted.model), fitted.model.config, data, seed, workshop)
     if isinstance(model, TrainedRecommender):
-        longest, epochs = best.data.max_history, max(chosen.values())
-        train(model, data.train, longest, epochs, fitted.device, best.observer, keep)
+        train(model, data.train, fitted.course, best.observer, keep)
     else:
         keep(model, 0)
-    return Fit(model, best, fitted.device)
+    return Fit(model, best, fitted.course)
 
 
 def _prepared(

@@ -5,6 +5,7 @@ import math
 import time
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import pytorch_lightning as pl
@@ -12,70 +13,95 @@ import torch
 
 from harness.evaluation.evaluator import NotANumberError
 from harness.training import distributed
-from harness.training.progress import Observer
+from harness.training.averaging import Average
+from harness.training.memory import keep_freed_memory
+from harness.training.progress import Observer, Precision
 from lightning_models.base import Recommender, TrainedRecommender
 from lightning_models.data.log import Log
+from lightning_models.layers.products import in_bfloat16
 
-OnEpoch = Callable[[Recommender, int, float, float], bool]
-"""Given the model and the epoch's number, seconds and loss, says whether to stop. Rank 0 only."""
+OnCheck = Callable[[Recommender, float, float, float, int], bool]
+"""Given the model, the epochs trained, the seconds and mean loss since the last call, and the steps
+in all, says whether to stop. Rank 0 only."""
+
+
+@dataclass(frozen=True)
+class Course:
+    """How a model is put through its training data."""
+
+    max_history: int
+    epochs: int
+    checks: int
+    """In each epoch."""
+    device: torch.device
+    precision: Precision
 
 
 def train(
-    model: TrainedRecommender,
-    log: Log,
-    max_history: int,
-    epochs: int,
-    device: torch.device,
-    observer: Observer,
-    on_epoch: OnEpoch,
+    model: TrainedRecommender, log: Log, course: Course, observer: Observer, on_check: OnCheck
 ) -> None:
     logging.getLogger("pytorch_lightning.utilities.rank_zero").setLevel(logging.WARNING)
     # Deterministic mode would otherwise also fill every new tensor, which is only a debugging aid.
     torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
-    with warnings.catch_warnings():
+    keep_freed_memory()
+    with warnings.catch_warnings(), in_bfloat16(course.precision == "bfloat16"):
         # Batches are array look-ups, so loader processes would only add overhead.
         warnings.filterwarnings("ignore", ".*does not have many workers.*")
         warnings.filterwarnings("ignore", ".*(GPU available but not used|LeafSpec).*")
         trainer = pl.Trainer(
-            **distributed.trainer_options(device),
-            max_epochs=epochs,
-            callbacks=[_Epochs(observer, on_epoch)],
+            **distributed.trainer_options(course.device),
+            max_epochs=course.epochs,
+            callbacks=[_Checks(course.checks, observer, on_check)],
             deterministic="warn",
             logger=False,
             enable_checkpointing=False,
             enable_progress_bar=False,
             enable_model_summary=False,
         )
-        trainer.fit(model, model.batches(log, max_history))
+        trainer.fit(model, model.batches(log, course.max_history))
 
 
-class _Epochs(pl.Callback):
-    def __init__(self, observer: Observer, on_epoch: OnEpoch) -> None:
-        self.observer, self.on_epoch = observer, on_epoch
+class _Checks(pl.Callback):
+    def __init__(self, checks: int, observer: Observer, on_check: OnCheck) -> None:
+        self.checks, self.observer, self.on_check = checks, observer, on_check
 
-    def on_train_start(self, trainer: pl.Trainer, model: pl.LightningModule) -> None:
+    def on_train_start(self, trainer: pl.Trainer, model: Any) -> None:
         if trainer.global_rank:  # Same weights everywhere, but other dropout masks and negatives.
             torch.manual_seed(torch.initial_seed() + (trainer.global_rank << 20))
-
-    def on_train_epoch_start(self, trainer: pl.Trainer, model: pl.LightningModule) -> None:
-        self.began = time.perf_counter()
-        self.loss = torch.zeros((), device=model.device)
+        self.average = Average(model, model.config.averaging)
+        self._begin(model)
 
     def on_train_batch_end(
         self, trainer: pl.Trainer, model: Any, outputs: Any, batch: Any, step: int
     ) -> None:
         self.loss += outputs["loss"]
+        self.steps += 1
+        self.average.step()
         steps = int(trainer.num_training_batches)
         self.observer.on_step(trainer.current_epoch + 1, step + 1, steps)
+        before, done = (count * self.checks // steps for count in (step, step + 1))
+        if before < done < self.checks:
+            self._check(trainer, model, round(trainer.current_epoch + done / self.checks, 3))
 
     def on_train_epoch_end(self, trainer: pl.Trainer, model: Any) -> None:
-        number, loss = trainer.current_epoch + 1, float(self.loss) / trainer.num_training_batches
-        seconds = time.perf_counter() - self.began
-        if not math.isfinite(loss):
-            raise NotANumberError(f"the training loss is {loss} in epoch {number}")
-        stop = trainer.is_global_zero and self.on_epoch(model, number, seconds, loss)
-        trainer.should_stop = trainer.strategy.broadcast(stop)
+        if self.steps:  # Or else the check before has just stopped the fit.
+            self._check(trainer, model, trainer.current_epoch + 1)
 
     def on_exception(self, trainer: pl.Trainer, model: Any, exception: BaseException) -> None:
         if isinstance(exception, KeyboardInterrupt):
             raise exception  # Lightning would turn it into exit status 1.
+
+    def _check(self, trainer: pl.Trainer, model: Any, number: float) -> None:
+        loss, seconds = float(self.loss) / self.steps, time.perf_counter() - self.began
+        if not math.isfinite(loss):
+            raise NotANumberError(f"the training loss is {loss} in epoch {math.ceil(number)}")
+        with self.average.in_place(), in_bfloat16(False):
+            stop = trainer.is_global_zero and self.on_check(
+                model, number, seconds, loss, self.average.steps
+            )
+        trainer.should_stop = trainer.strategy.broadcast(stop)
+        self._begin(model)
+
+    def _begin(self, model: pl.LightningModule) -> None:
+        self.began, self.steps = time.perf_counter(), 0
+        self.loss = torch.zeros((), device=model.device)

@@ -1,20 +1,25 @@
 """What a fit tells whoever watches it."""
 
+from typing import Literal
+
 from pydantic import BaseModel
 
-PATIENCE = 5
-"""A fit stops when no domain has improved for this many epochs."""
+Precision = Literal["float32", "bfloat16"]
 
 Scores = dict[str, dict[str, float]]
 """By domain, then metric."""
 
 
 class Epoch(BaseModel):
-    number: int
-    """From 1. A model that is not trained by gradient has the one epoch 0."""
+    """One validation, and the training since the one before."""
+
+    number: int | float
+    """The epochs trained, such as 1.5. A model that is not trained by gradient has the one 0."""
     seconds: float
     """Training alone, without validation."""
     loss: float | None
+    steps: int | None = None
+    """Since training began."""
     valid: Scores
     objective: float
     """Each domain's best objective so far, averaged."""
@@ -30,7 +35,7 @@ class Observer:
         """A batch of cases has been ranked."""
 
     def on_epoch(self, epoch: Epoch) -> None:
-        """An epoch has been validated."""
+        """The model has been validated."""
 
     def on_note(self, text: str) -> None:
         """Something else has happened."""

@@ -1,14 +1,25 @@
 """CDCF (Loni et al., 2014): a factorisation machine with a block of features per source domain."""
 
 import torch
+from pydantic import Field
 from torch import Tensor
 
 from lightning_models.base import Workshop
-from lightning_models.baselines.fm import FM, FMConfig, FMRanker
+from lightning_models.baselines.fm import FMConfig, FMRanker
 from lightning_models.data.item_sets import Bags, Ratings
 from lightning_models.data.log import Catalogue
 from lightning_models.layers.fields import pooled, table
 from lightning_models.layers.rating_scale import RatingScale
+from lightning_models.per_target import PerTargetRecommender, PopularStartConfig
+
+
+class CDCFConfig(PopularStartConfig, FMConfig):
+    batch_size: int = Field(1024, ge=1)
+    """Rated items per step."""
+    lr: float = Field(0.02, gt=0)
+    """Adam's learning rate."""
+    l2: float = Field(0.03, ge=0)
+    """Weight of the squared embeddings that each example uses."""
 
 
 class CDCFRanker(FMRanker):
@@ -28,5 +39,6 @@ class CDCFRanker(FMRanker):
         return super().context(bags, entry) + pooled(bags, entry, self.sources, value)
 
 
-class CDCF(FM):
+class CDCF(PerTargetRecommender[CDCFConfig]):
+    Config = CDCFConfig
     ranker = CDCFRanker

@@ -3,12 +3,16 @@
 import torch
 from pydantic import Field
 from torch import Tensor
+from torch.nn import functional as F
 
 from lightning_models.data.item_sets import Bags
 from lightning_models.data.log import Catalogue
 from lightning_models.data.pairs import Pairs
 from lightning_models.layers.fields import AccountField, table
 from lightning_models.per_target import PairConfig, PerTargetRecommender, Ranker
+
+START_RADIUS = 0.1
+"""From further out, the items take many epochs to leave the order of popularity."""
 
 
 class CMLConfig(PairConfig):
@@ -26,6 +30,14 @@ class CMLRanker(Ranker):
         self.margin = config.margin
         self.account = AccountField(catalogue, self.items, config.factors)
         self.item = table(len(self.items), config.factors)
+
+    def start_from(self, popularity: Tensor) -> None:
+        """The more popular an item, the nearer it is to the origin, where the accounts start."""
+        own = popularity[self.items.start : self.items.stop]
+        squared = (own.max() - own) / (own.max() - own.min()).clamp_min(1e-6)
+        self.item.weight.copy_(
+            F.normalize(self.item.weight) * squared.sqrt()[:, None] * START_RADIUS
+        )
 
     def loss(self, pairs: Pairs) -> Tensor:
         """The hinge on the nearest impostor, weighted by the log of the estimated rank."""

@@ -26,6 +26,9 @@ class FMRanker(Ranker):
         self.account = AccountField(catalogue, self.items, config.factors)
         self.item = table(len(self.items), 1 + config.factors)  # The bias, then the factors.
 
+    def start_from(self, popularity: Tensor) -> None:
+        self.item.weight[:, 0] = popularity[self.items.start : self.items.stop]
+
     def context(self, bags: Bags, entry: Tensor | None) -> Tensor:
         """The sum of the factors of every feature but the item."""
         return self.account(bags, entry)

@@ -27,6 +27,10 @@ class FNNRanker(Ranker):
         self.fm = FMRanker(config, catalogue, target)
         self.mlp = PairMLP(c.factors, 1 + c.factors, c.width, c.layers, c.dropout)
 
+    def start_from(self, popularity: Tensor) -> None:
+        self.fm.start_from(popularity)
+        self.mlp.pass_through()
+
     def prepare(self, ratings: Ratings, workshop: Workshop) -> None:
         config = self.config
         pretrain(self.fm, ratings, config, config.pretrain_epochs, config.pretrain_lr, workshop)

@@ -8,9 +8,10 @@ from lightning_models.data.histories import Histories
 from lightning_models.data.log import Catalogue
 from lightning_models.layers.encoder import domain_encoders
 from lightning_models.loss_choice import ChoosesLoss, LossConfig
+from lightning_models.sequential import RecurrentConfig
 
 
-class GRU4RecConfig(LossConfig):
+class GRU4RecConfig(RecurrentConfig, LossConfig):
     pass
 
 

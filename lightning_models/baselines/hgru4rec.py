@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from lightning_models.baselines.gru4rec import GRU4Rec, GRU4RecConfig
 from lightning_models.data.histories import Histories
+from lightning_models.layers.dropout import Dropout
 from lightning_models.layers.encoder import Encoded
 from lightning_models.layers.streams import Stream
 
@@ -24,7 +25,7 @@ class VisitEncoder(nn.Module):
         super().__init__()
         self.config, self.domain, size = config, domain, config.hidden_size
         self.embedding = nn.Embedding(items, size)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = Dropout(config.dropout)
         self.visit_cell = nn.GRUCell(size * (1 + config.propagate), size)
         self.account_cell = nn.GRUCell(size, size)
         self.opening = nn.Linear(size, size)

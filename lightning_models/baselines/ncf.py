@@ -10,10 +10,12 @@ from lightning_models.data.log import Catalogue
 from lightning_models.data.pairs import Pairs
 from lightning_models.layers.fields import AccountField, table
 from lightning_models.layers.pair_mlp import PairMLP
-from lightning_models.per_target import PairConfig, PerTargetRecommender, Ranker
+from lightning_models.per_target import PerTargetRecommender, PopularStartConfig, Ranker
 
 
-class NCFConfig(PairConfig):
+class NCFConfig(PopularStartConfig):
+    batch_size: int = Field(1024, ge=1)
+    """Rated items per step."""
     negatives: int = Field(4, ge=1)
     """Unrated items drawn for each rated one."""
     width: int = Field(64, ge=1)
@@ -40,6 +42,11 @@ class NCFRanker(Ranker):
             for _ in catalogue.domains
         ]
         self.registered = nn.ModuleList(self.towers)
+
+    def start_from(self, popularity: Tensor) -> None:
+        self.item.weight[:, 0] = popularity
+        for tower in self.towers:
+            tower.pass_through()
 
     def loss(self, pairs: Pairs) -> Tensor:
         account, item = self.account(pairs.bags, pairs.entry), self.item(pairs.candidates)

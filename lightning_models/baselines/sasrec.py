@@ -1,4 +1,4 @@
-"""SASRec (Kang and McAuley, 2018), trained with full cross-entropy."""
+"""SASRec (Kang and McAuley, 2018), trained with cross-entropy."""
 
 from typing import Self
 
@@ -15,7 +15,11 @@ from lightning_models.sequential import SequenceConfig, SequenceRecommender
 
 
 class SASRecConfig(SequenceConfig):
-    dropout: float = Field(0.2, ge=0, lt=1)
+    batch_size: int = Field(128, ge=1)
+    """Training examples per step."""
+    lr: float = Field(0.005, gt=0)
+    """Adam's learning rate."""
+    dropout: float = Field(0.35, ge=0, lt=1)
     """Share of units dropped from the embeddings, each sublayer and the output layer's input."""
     layers: int = Field(2, ge=1)
     """Attention blocks."""
@@ -53,16 +57,19 @@ class SASRec(SequenceRecommender[SASRecConfig]):
         else:
             encoded = {d: self._encode(histories, histories.domain == d, d) for d in cuts}
         return {
-            domain: states.take_along_dim(stream.count(cuts[domain])[..., None], 1)
-            for domain, (stream, states) in encoded.items()
+            domain: F.embedding(first[:, None] + stream.count(cuts[domain]), states)
+            for domain, (stream, states, first) in encoded.items()
         }
 
-    def _encode(self, histories: Histories, member: Tensor, encoder: int) -> tuple[Stream, Tensor]:
-        """The states [B, N + 1, H] after 0, 1, ... N of the events that are a `member`."""
+    def _encode(
+        self, histories: Histories, member: Tensor, encoder: int
+    ) -> tuple[Stream, Tensor, Tensor]:
+        """The events that are a `member`, and what `CausalEncoder` makes of them."""
         stream, size = Stream(member), self.config.hidden_size
         item = histories.item[stream.row, stream.column]
         domain = histories.domain[stream.row, stream.column]
         weights = [output.get_parameter("weight") for output in self.outputs]
         present = {number: weights[number] for number in domain.unique().tolist()}
-        table = F.pad(embed(item, domain, present, weights[0]), (0, 0, 1, 0))
-        return stream, self.encoders[encoder](stream.padded(table * size**0.5))
+        embedded = embed(item, domain, present, weights[0]) * size**0.5
+        states, first = self.encoders[encoder](stream, embedded)
+        return stream, states, first

@@ -16,13 +16,14 @@ from lightning_models.data.item_sets import Bags
 from lightning_models.data.log import Catalogue
 from lightning_models.data.pairs import Pairs
 from lightning_models.layers.fields import AccountField, mean, table
-from lightning_models.layers.pair_mlp import all_pairs
-from lightning_models.per_target import PairConfig, PerTargetRecommender, Ranker
+from lightning_models.layers.pair_mlp import LIFT, Layer, all_pairs, pass_through
+from lightning_models.layers.products import linear
+from lightning_models.per_target import PerTargetRecommender, PopularStartConfig, Ranker
 
 
-class SCoNetConfig(PairConfig):
-    lr: float = Field(0.01, gt=0)
-    """Adam's learning rate."""
+class SCoNetConfig(PopularStartConfig):
+    batch_size: int = Field(1024, ge=1)
+    """Rated items per step."""
     negatives: int = Field(4, ge=1)
     """Unrated items drawn for each rated one."""
     l2: float = Field(0.01, ge=0)
@@ -61,25 +62,34 @@ class SCoNetRanker(Ranker):
         self.registered = nn.ModuleList(self.layers)
         self.heads = nn.ModuleList(nn.Linear(widths[-1], 1) for _ in range(2))
 
+    def start_from(self, popularity: Tensor) -> None:
+        self.item.weight[:, 0] = popularity
+        for number, layer in enumerate(self.layers):
+            layer.cross[0] = 0
+            for weight, bias in zip((layer.target, layer.source), layer.bias.chunk(2), strict=True):
+                pass_through(weight, bias, 0 if number else self.config.factors, not number)
+        for head in self.heads:
+            head.get_parameter("weight").mul_(0.1)[0, 0] = 1
+            head.get_parameter("bias").fill_(-LIFT - 2)
+
     def loss(self, pairs: Pairs) -> Tensor:
         bags, entry = pairs.bags, pairs.entry
         in_target = bags.within(self.items)
-        asks_target = in_target[entry, None, None]
-        item = self.item(pairs.candidates)
-        account = self.account(bags, entry)[:, None].expand_as(item)
-        target, source = (
-            mean(bags, entry, self.item, side)[:, None] for side in (in_target, ~in_target)
-        )
-        towers = [
-            account,
-            item.where(asks_target, target),
-            account,
-            source.where(asks_target, item),
-        ]
-        matrices = [layer.matrix() for layer in self.layers]
-        first = F.linear(torch.cat(towers, -1), matrices[0], self.layers[0].bias)
-        top = self._top(first, matrices).chunk(2, -1)
-        logits = self.heads[0](top[0]).where(asks_target, self.heads[1](top[1]))[..., 0]
+        asks_target = in_target[entry]
+        item, account = self.item(pairs.candidates), self.account(bags, entry)
+        other_side = self._other_side(bags, entry, in_target)
+        (for_account, for_target, for_source), rest = self._layers()
+        sides = (for_target, for_source), (for_source, for_target)
+        by_side = []
+        for side, (own, other) in enumerate(sides):
+            rows = (asks_target != bool(side)).nonzero()[:, 0]
+            context = torch.cat([account, other_side], 1).index_select(0, rows)
+            first = linear(context, torch.cat([for_account, other], 1), self.layers[0].bias)
+            hidden = torch.relu_(first[:, None] + linear(item.index_select(0, rows), own))
+            for weight, bias in _towards(rest, side):
+                hidden = torch.relu_(linear(hidden, weight, bias))
+            by_side.append(self.heads[side](hidden)[..., 0])
+        logits = torch.cat(by_side)
         labels = torch.zeros_like(logits)
         labels[:, 0] = 1
         sparsity = sum(layer.cross.abs().sum() for layer in self.layers)
@@ -90,20 +100,31 @@ class SCoNetRanker(Ranker):
     def score(self, bags: Bags) -> Tensor:
         account = self.account(bags, None)
         source = mean(bags, None, self.item, ~bags.within(self.items))
-        matrices = [layer.matrix() for layer in self.layers]
-        without_item = torch.cat([account, torch.zeros_like(account), account, source], -1)
-        items = self.item.weight[self.items.start : self.items.stop]
-        return all_pairs(
-            F.linear(without_item, matrices[0], self.layers[0].bias),
-            F.linear(items, matrices[0].chunk(4, 1)[1]),
-            lambda first: self.heads[0](self._top(first, matrices).chunk(2, -1)[0])[..., 0],
-        )
+        (for_account, for_target, for_source), rest = self._layers()
+        first = F.linear(account, for_account, self.layers[0].bias) + F.linear(source, for_source)
+        items = F.linear(self.item.weight[self.items.start : self.items.stop], for_target)
+        weight, bias = self.heads[0].parameters()
+        return all_pairs(first, items, _towards(rest, 0), weight[0]).add_(bias)
 
-    def _top(self, first: Tensor, matrices: list[Tensor]) -> Tensor:
-        hidden = torch.relu_(first)
-        for layer, matrix in zip(self.layers[1:], matrices[1:], strict=True):
-            hidden = torch.relu_(F.linear(hidden, matrix, layer.bias))
-        return hidden
+    def _other_side(self, bags: Bags, entry: Tensor, in_target: Tensor) -> Tensor:
+        """[Q, factors] The mean of the account's items on the side that the positive is not on."""
+        group, groups = 2 * bags.owner + in_target, 2 * len(bags.account)
+        rows = self.item(bags.item)
+        sums = rows.new_zeros(groups, rows.shape[1]).index_add(0, group, rows)
+        means = sums / group.bincount(minlength=groups).clamp_min(1)[:, None]
+        return means.index_select(0, group[entry] ^ 1)
+
+    def _layers(self) -> tuple[tuple[Tensor, Tensor, Tensor], list[Layer]]:
+        """The first layer's weights for the account and each tower's item, then the others."""
+        first, *rest = self.layers
+        in_target, target, in_source, source = first.matrix().chunk(4, 1)
+        return (in_target + in_source, target, source), [(r.matrix(), r.bias) for r in rest]
+
+
+def _towards(layers: list[Layer], tower: int) -> list[Layer]:
+    """Of the last layer, only the tower that is scored."""
+    weight, bias = (part.chunk(2)[tower] for part in layers[-1])
+    return [*layers[:-1], (weight, bias)]
 
 
 class SCoNet(PerTargetRecommender[SCoNetConfig]):

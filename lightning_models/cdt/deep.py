@@ -20,9 +20,11 @@ from lightning_models.per_target import PerTargetRecommender, Ranker, bpr, pretr
 
 
 class DeepCDTConfig(CDTConfig, DeepConfig):
-    lr: float = Field(0.0001, gt=0)
+    lr: float = Field(0.002, gt=0)
     """Adam's learning rate, after pretraining."""
-    pretrain_lr: float = Field(0.003, gt=0)
+    pretrain_epochs: int = Field(2, ge=0)
+    """Epochs of CDT. They do not count towards the epoch limit."""
+    pretrain_lr: float = Field(0.015, gt=0)
     """CDT's learning rate."""
     layers: int = Field(5, ge=1)
     """Hidden layers."""
@@ -36,6 +38,10 @@ class DeepCDTRanker(Ranker):
         self.source_positives = cdt.source_positives
         context = cdt.width * (1 + len(cdt.sources))
         self.mlp = PairMLP(context, cdt.width, config.width, config.layers, config.dropout)
+
+    def start_from(self, popularity: Tensor) -> None:
+        self.cdt.start_from(popularity)
+        self.mlp.pass_through()
 
     def prepare(self, ratings: Ratings, workshop: Workshop) -> None:
         config = self.config

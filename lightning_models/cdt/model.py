@@ -17,11 +17,13 @@ from lightning_models.data.item_sets import Bags, Ratings
 from lightning_models.data.log import Catalogue
 from lightning_models.data.pairs import Pairs
 from lightning_models.layers.fields import AccountField, pooled, table, total
-from lightning_models.per_target import PairConfig, PerTargetRecommender, Ranker, bpr
+from lightning_models.per_target import PerTargetRecommender, PopularStartConfig, Ranker, bpr
 
 
-class CDTConfig(PairConfig):
-    lr: float = Field(0.003, gt=0)
+class CDTConfig(PopularStartConfig):
+    batch_size: int = Field(2048, ge=1)
+    """Rated items per step."""
+    lr: float = Field(0.015, gt=0)
     """Adam's learning rate."""
     factors: int = Field(30, ge=1)
     """q, the size of the embeddings and translations."""
@@ -64,6 +66,9 @@ class CDTRanker(Ranker):
         ]
         self.registered = nn.ModuleList(self.weights)
 
+    def start_from(self, popularity: Tensor) -> None:
+        self.item.weight[:, 0] = popularity
+
     def prepare(self, ratings: Ratings, workshop: Workshop) -> None:
         c = self.config
         for weights in self.weights:
@@ -86,12 +91,14 @@ class CDTRanker(Ranker):
         return self.score_from(self.account(bags, None), bags)
 
     def loss_from(self, account: Tensor, pairs: Pairs) -> Tensor:
-        item = self.item(pairs.candidates)
+        distinct, place = pairs.candidates.unique(return_inverse=True)
+        item = self.item(distinct)
         context = self._context(pairs.bags, pairs.entry, account)
-        scores = (context[:, None] * self._item_terms(item)).sum(-1)
+        terms = self._item_terms(item).index_select(0, place.flatten()).unflatten(0, place.shape)
+        scores = (context[:, None] * terms).sum(-1)
         sources = context[:, -self.config.factors :]
-        penalty = sum(rows.square().sum(-1).mean() for rows in (account, item, sources))
-        return bpr(scores) + self.config.l2 * penalty
+        penalty = sum(rows.square().sum(-1).mean() for rows in (account, sources))
+        return bpr(scores) + self.config.l2 * (penalty + item.square().sum(-1)[place].mean())
 
     def score_from(self, account: Tensor, bags: Bags) -> Tensor:
         items = self.item.weight[self.items.start : self.items.stop]
@@ -115,7 +122,7 @@ class CDTRanker(Ranker):
     def _parts(self, rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """w, v, and v + v'."""
         q = self.config.factors
-        bias, embedding, translation = rows.tensor_split([1, 1 + q], -1)
+        bias, embedding, translation = rows.split([1, q, self.width - 1 - q], -1)
         return bias, embedding, embedding + translation if self.config.translations else embedding
 
 

@@ -76,6 +76,12 @@ class Ratings:
         block = self.matrix[:, items.start : items.stop]
         return csr_array((np.ones(block.nnz), block.indices, block.indptr), block.shape)
 
+    def popularity(self) -> Tensor:
+        """[items] The log of 1 + each item's raters, less the mean of that in its domain."""
+        counts = np.bincount(self.matrix.indices, minlength=self.matrix.shape[1])
+        parts = torch.tensor(counts).log1p().split(list(self.catalogue.sizes))
+        return torch.cat([part - part.mean() for part in parts])
+
     def bags(self, accounts: Ints) -> tuple[Bags, Ints]:
         """These accounts' bags, and where in the matrix each of their entries lies."""
         bounds = self.matrix.indptr.astype(np.int64, copy=False)

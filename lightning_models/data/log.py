@@ -50,9 +50,16 @@ class Log:
     time: NDArray[np.float64] | None = None
     """Unix seconds."""
     rating: NDArray[np.float32] | None = None
+    lines: "Log | None" = None
+    """Where the sequences were stitched together from overlapping lines, those lines."""
 
     def __len__(self) -> int:
         return len(self.item)
+
+    @property
+    def as_given(self) -> "Log":
+        """The sequences as the data has them, even if they overlap."""
+        return self if self.lines is None else self.lines
 
     @cached_property
     def sequence(self) -> Ints:
@@ -68,6 +75,20 @@ class Log:
     def cut(self) -> Ints:
         """The offset at which each event's history ends: the one rule of visibility."""
         return self.first + self.known
+
+    def take(self, sequences: Ints) -> "Log":
+        """Only these sequences, and no `lines`."""
+        start, stop = self.bounds[sequences], self.bounds[sequences + 1]
+        _, at = spans(start, stop)
+        return Log(
+            bounds=np.append(0, (stop - start).cumsum()),
+            account=self.account[sequences],
+            item=self.item[at],
+            domain=self.domain[at],
+            known=self.known[at],
+            time=None if self.time is None else self.time[at],
+            rating=None if self.rating is None else self.rating[at],
+        )
 
     def finals(self) -> Ints:
         """The offsets, ascending, of each sequence's last event in each of its domains."""

@@ -30,6 +30,7 @@ class Windows:
     """
 
     def __init__(self, log: Log, targets: Literal["all", "last"], max_history: int) -> None:
+        log = log if targets == "all" else log.as_given
         target = np.arange(len(log)) if targets == "all" else log.finals()
         stride = max(1, max_history // 2) if targets == "all" else 1
         excess = np.maximum(log.known[target] - max_history, 0)

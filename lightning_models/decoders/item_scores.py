@@ -2,17 +2,16 @@
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
-ITEMS = 1024
-"""In one product on a CPU, so that its output stays in the cache."""
+from lightning_models.layers.products import has_onednn
+
+MIN_WORK = 1 << 27
+"""Multiplications. A smaller product does not repay compiling a kernel for its shape."""
 
 
-def item_scores(summary: Tensor, weight: Tensor, bias: Tensor, out: Tensor | None = None) -> Tensor:
-    """`linear(summary, weight, bias)`. `out` may be given only where no gradient is recorded."""
-    if torch.is_grad_enabled() or not weight.is_cpu:
-        return torch.addmm(bias, summary, weight.T, out=out)
-    out = summary.new_empty(len(summary), len(weight)) if out is None else out
-    for at in range(0, len(weight), ITEMS):
-        items = slice(at, at + ITEMS)
-        torch.addmm(bias[items], summary, weight[items].T, out=out[:, items])
-    return out
+def item_scores(summary: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """`linear(summary, weight, bias)`."""
+    if has_onednn(summary) and len(summary) * weight.numel() >= MIN_WORK:
+        return F.linear(summary.to_mkldnn(), weight, bias).to_dense()
+    return torch.addmm(bias, summary, weight.T)

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from lightning_models.data.histories import Histories
+from lightning_models.layers.products import Linear
 
 HIDDEN = 32
 PATTERNS = 17
@@ -65,13 +66,11 @@ class Pointer(nn.Module):
 
     def __init__(self, width: int, clues: int) -> None:
         super().__init__()
-        self.query = nn.Linear(width, width)
-        self.from_event = nn.Linear(PATTERNS + 2 + clues, HIDDEN)
-        self.from_summary = nn.Linear(width, HIDDEN, bias=False)
-        self.choice = nn.Sequential(
-            nn.ReLU(), nn.Linear(HIDDEN, HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, 1)
-        )
-        self.explore = nn.Linear(width, 1)
+        self.query = Linear(width, width)
+        self.from_event = Linear(PATTERNS + 2 + clues, HIDDEN)
+        self.from_summary = Linear(width, HIDDEN, bias=False)
+        self.choice = nn.Sequential(nn.ReLU(), Linear(HIDDEN, HIDDEN), nn.ReLU(), Linear(HIDDEN, 1))
+        self.explore = Linear(width, 1)
 
     def forward(self, summary: Tensor, past: Past, clues: Tensor) -> Tensor:
         """[Q, N + 1] log-probabilities from `summary` [Q, width].

@@ -8,18 +8,22 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from lightning_models.decoders.item_scores import item_scores
+from lightning_models.layers.products import product_type
 
-SCORES = 1 << 21
-MIN_ROWS = 128
-"""A chunk holds `SCORES` scores on a CPU and 64 times that on a GPU, but at least these rows."""
+SCORES = 1 << 19
+MIN_ROWS = 256
+"""A chunk holds `SCORES` scores on a CPU and 256 times that on a GPU, but at least these rows."""
+BLOCK = 64
+"""Rows and columns are padded to a multiple of this, so that the products have few shapes."""
+NEVER = -1e30
 
 
 def softmax_loss(
     summary: Tensor, weight: Tensor, bias: Tensor, target: Tensor, barred: Tensor | None = None
 ) -> Tensor:
     """`cross_entropy(linear(summary, weight, bias), target, reduction="sum")`."""
-    return _SoftmaxLoss.apply(summary, weight, bias, target, barred)
+    own = (summary * weight.index_select(0, target)).sum(1) + bias.index_select(0, target)
+    return _AgainstRivals.apply(own, summary, weight, bias, no_rivals(target, barred))
 
 
 def sampled_softmax_loss(
@@ -31,66 +35,75 @@ def sampled_softmax_loss(
     samples: int,
     barred: Tensor | None = None,
 ) -> Tensor:
-    """The same, with the sum over the other items estimated from `samples` draws by `chances`.
+    """The same, with the sum over the other items estimated from about `samples` of them.
 
-    Each draw is divided by how often it is expected (the log-Q correction), so that the estimate
-    of that sum is unbiased.
+    Each item is drawn at most once, with a probability in proportion to its `chances` but at most
+    1, and is divided by that probability. So the estimate of the sum is unbiased.
     """
-    drawn, times = torch.multinomial(chances, samples, replacement=True).unique(return_counts=True)
-    share = times / (samples * chances[drawn] / chances.sum())
-    items = torch.cat([target, drawn])
-    own, other = weight.index_select(0, items).split([len(target), len(drawn)])
-    own_bias, other_bias = bias.index_select(0, items).split([len(target), len(drawn)])
-    positive = (summary * own).sum(1) + own_bias
-    negative = torch.addmm(other_bias + share.log(), summary, other.T)
-    negative[no_rivals(drawn, target, barred)] = -torch.inf
-    return -torch.cat([positive[:, None], negative], 1).log_softmax(1)[:, 0].sum()
+    probability = (chances * (samples / chances.sum())).clamp_max(1)
+    drawn = (torch.rand_like(probability) < probability).nonzero()[:, 0]
+    items, sizes = torch.cat([target, drawn]), [len(target), len(drawn)]
+    own, rivals = weight.index_select(0, items).split(sizes)
+    own_bias, rival_bias = bias.index_select(0, items).split(sizes)
+    column = torch.full_like(bias, len(drawn), dtype=torch.long)
+    column[drawn] = torch.arange(len(drawn), device=drawn.device)
+    return _AgainstRivals.apply(
+        (summary * own).sum(1) + own_bias,
+        summary,
+        rivals,
+        rival_bias - probability[drawn].log(),
+        column[no_rivals(target, barred)],
+    )
 
 
-def no_rivals(drawn: Tensor, target: Tensor, barred: Tensor | None) -> tuple[Tensor, Tensor]:
-    """The (target, place in `drawn`) of each draw that is the target or barred.
+def no_rivals(target: Tensor, barred: Tensor | None) -> Tensor:
+    """[Q, N] The items that do not compete with each target, itself included."""
+    return target[:, None] if barred is None else torch.cat([target[:, None], barred], 1)
 
-    `drawn` is sorted and distinct.
+
+class _AgainstRivals(torch.autograd.Function):
+    """The cross-entropy of the scores `own` [Q] against `linear(summary, weight, bias)` [Q, S].
+
+    The columns `left_out` [Q, N] do not count; S stands for none. The gradients are taken chunk by
+    chunk in the forward pass, so that no score has to be kept.
     """
-    items = target[:, None] if barred is None else torch.cat([target[:, None], barred], 1)
-    place = torch.searchsorted(drawn, items).clamp_max(len(drawn) - 1)
-    hit = drawn[place] == items
-    return hit.nonzero()[:, 0], place[hit]
-
-
-class _SoftmaxLoss(torch.autograd.Function):
-    """Takes the gradients chunk by chunk in the forward pass, so that no score has to be kept."""
 
     @staticmethod
     def forward(
-        ctx: Any,
-        summary: Tensor,
-        weight: Tensor,
-        bias: Tensor,
-        target: Tensor,
-        barred: Tensor | None,
+        ctx: Any, own: Tensor, summary: Tensor, weight: Tensor, bias: Tensor, left_out: Tensor
     ) -> Tensor:
-        rows = max(MIN_ROWS, (SCORES if weight.is_cpu else 64 * SCORES) // len(weight))
-        total, d_summary = summary.new_zeros(()), torch.empty_like(summary)
-        d_weight, d_bias = torch.empty_like(weight), torch.zeros_like(bias)
-        scratch = summary.new_empty(min(rows, len(summary)), len(weight))
-        for at in range(0, max(len(summary), 1), rows):
-            part, answer = summary[at : at + rows], target[at : at + rows, None]
-            scores = item_scores(part, weight, bias, scratch[: len(part)])
-            if barred is not None:
-                own = scores.gather(1, answer)
-                scores.scatter_(1, barred[at : at + rows], -torch.inf).scatter_(1, answer, own)
-            own = scores.sub_(scores.amax(1, keepdim=True)).gather(1, answer)
-            # Far below the top, exp gives subnormal numbers, which are slow and add nothing.
-            mass = scores.clamp_min_(-50).exp_().sum(1, keepdim=True)
-            total += (mass.log() - own).sum()
-            d_scores = scores.scatter_add_(1, answer, -mass).div_(mass)
-            torch.mm(d_scores, weight, out=d_summary[at : at + rows])
-            d_weight.addmm_(d_scores.T, part, beta=min(at, 1))
-            d_bias += d_scores.sum(0)
-        ctx.save_for_backward(d_summary, d_weight, d_bias)
-        return total
+        (count, size), rivals, dtype = summary.shape, len(weight), product_type(weight)
+        # The bias rides in two more columns, the second with what rounding took from the first.
+        left = summary.new_zeros(_padded(count), _padded(size + 2, 16), dtype=dtype)
+        right = weight.new_zeros(_padded(rivals + 1), left.shape[1], dtype=dtype)
+        left[:count, :size], left[:count, size : size + 2] = summary, 1
+        right[:rivals, :size], right[:rivals, size], right[rivals:, size] = weight, bias, NEVER
+        right[:rivals, size + 1] = bias - right[:rivals, size]
+
+        scores_at_once = SCORES if weight.is_cpu else 256 * SCORES
+        rows = max(MIN_ROWS, scores_at_once // len(right) // BLOCK * BLOCK)
+        share, d_left = torch.empty_like(own), torch.empty_like(left)
+        d_right = torch.zeros_like(right, dtype=weight.dtype)
+        for at in range(0, count, rows):
+            chunk = slice(at, at + rows)
+            scores = left[chunk] @ right.T
+            real = scores[: count - at].scatter_(1, left_out[chunk], NEVER)
+            real[:, rivals] = own[chunk]
+            shares = scores.softmax(1)
+            if dtype == torch.float32:  # Subnormal numbers are slow, and add nothing.
+                shares.clamp_min_(1e-25)
+            share[chunk] = shares[: count - at, rivals]
+            shares[:, rivals:] = 0
+            torch.mm(shares, right, out=d_left[chunk])
+            d_right += shares.T @ left[chunk]
+        d_summary = d_left[:count, :size].to(summary.dtype)
+        ctx.save_for_backward(share - 1, d_summary, d_right[:rivals, :size], d_right[:rivals, size])
+        return -share.clamp_min(torch.finfo(share.dtype).tiny).log().sum()
 
     @staticmethod
     def backward(ctx: Any, *outer: Tensor) -> tuple[Tensor | None, ...]:
-        return *(gradient.mul_(outer[0]) for gradient in ctx.saved_tensors), None, None
+        return *(gradient * outer[0] for gradient in ctx.saved_tensors), None
+
+
+def _padded(count: int, block: int = BLOCK) -> int:
+    return -(-count // block) * block

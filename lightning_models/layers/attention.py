@@ -1,12 +1,52 @@
-"""Causal self-attention over padded sequences."""
+"""Causal self-attention over sequences laid end to end, so that no layer works on padding."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
+
+from lightning_models.layers.dropout import Dropout
+from lightning_models.layers.products import Linear
+from lightning_models.layers.streams import Stream
 
 
 def check_heads(heads: int, size: int) -> None:
     if size % heads:
         raise ValueError(f"heads ({heads}) must divide hidden_size ({size})")
+
+
+class Layout:
+    """Where the R rows of B sequences lie when they are padded, for attention alone.
+
+    Attention costs the square of the padded length, so the short sequences are padded apart.
+    """
+
+    def __init__(self, length: Tensor) -> None:
+        first, longest = length.cumsum(0) - length, int(length.max())
+        steps = torch.arange(longest, device=length.device)
+        short = 2 * length <= longest
+        self.groups: list[Tensor] = []
+        """[b, n] each: rows, where a sequence's last row also fills its padding."""
+        real = []
+        for chosen, width in (short, longest // 2), (~short, longest):
+            if len(size := length[chosen, None]):
+                self.groups.append(first[chosen, None] + steps[:width].minimum(size - 1))
+                real.append((steps[:width] < size).flatten())
+        kept = torch.cat(real).nonzero()[:, 0]
+        self.rows = torch.cat([group.flatten() for group in self.groups])
+        self.back = torch.empty_like(kept).index_put_((self.rows[kept],), kept)
+        """[R] Each row's place among the groups' rows."""
+
+    def attend(self, projected: Tensor, heads: int) -> Tensor:
+        """[R, H] from each row's query, key and value, [R, 3 H]."""
+        padded = projected.index_select(0, self.rows).split([g.numel() for g in self.groups])
+        read = []
+        for group, rows in zip(self.groups, padded, strict=True):
+            query, key, value = (
+                part.transpose(1, 2) for part in rows.view(*group.shape, 3, heads, -1).unbind(2)
+            )
+            heard = F.scaled_dot_product_attention(query, key, value, is_causal=True)
+            read.append(heard.transpose(1, 2).reshape(group.numel(), -1))
+        return torch.cat(read).index_select(0, self.back)
 
 
 class Block(nn.Module):
@@ -15,32 +55,42 @@ class Block(nn.Module):
     def __init__(self, size: int, heads: int, dropout: float) -> None:
         super().__init__()
         self.heads = heads
-        self.project = nn.Sequential(nn.LayerNorm(size), nn.Linear(size, 3 * size))
-        self.mix = nn.Sequential(nn.Linear(size, size), nn.Dropout(dropout))
+        self.project = nn.Sequential(nn.LayerNorm(size), Linear(size, 3 * size))
+        self.mix = nn.Sequential(Linear(size, size), Dropout(dropout))
         self.feed = nn.Sequential(
             nn.LayerNorm(size),
-            nn.Linear(size, size),
+            Linear(size, size),
             nn.ReLU(),
-            nn.Linear(size, size),
-            nn.Dropout(dropout),
+            Linear(size, size),
+            Dropout(dropout),
         )
 
-    def forward(self, x: Tensor) -> Tensor:
-        query, key, value = self.project(x).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        read = F.scaled_dot_product_attention(query, key, value, is_causal=True)
-        x = x + self.mix(read.transpose(1, 2).flatten(2))
+    def forward(self, x: Tensor, layout: Layout) -> Tensor:
+        x = x + self.mix(layout.attend(self.project(x), self.heads))
         return x + self.feed(x)
 
 
 class CausalEncoder(nn.Module):
-    """[B, N, H] to [B, N, H]. A place reads itself and earlier ones, so never the padding."""
+    """A place reads itself and earlier ones. The first holds no item: it is the empty history."""
 
     def __init__(self, places: int, size: int, layers: int, heads: int, dropout: float) -> None:
         super().__init__()
         self.place = nn.Embedding(places, size)
         nn.init.normal_(self.place.weight, std=0.02)
         blocks = (Block(size, heads, dropout) for _ in range(layers))
-        self.layers = nn.Sequential(nn.Dropout(dropout), *blocks, nn.LayerNorm(size))
+        self.layers = nn.ModuleList([Dropout(dropout), *blocks, nn.LayerNorm(size)])
 
-    def forward(self, embedded: Tensor) -> Tensor:
-        return self.layers(embedded + self.place.weight[: embedded.shape[1]])
+    def forward(self, stream: Stream, embedded: Tensor) -> tuple[Tensor, Tensor]:
+        """From the stream's events [P, H]: the states [B + P, H], and each history's first [B].
+
+        A history's states lie together, after 0, 1, 2, ... of its events.
+        """
+        length = stream.before[:, -1] + 1
+        steps = torch.arange(stream.slot.shape[1], device=length.device)
+        sequence, place = (steps < length[:, None]).nonzero().unbind(1)
+        inputs = F.pad(embedded, (0, 0, 1, 0)).index_select(0, stream.slot[sequence, place])
+        dropout, *blocks, norm = self.layers
+        x, layout = dropout(inputs + self.place.weight.index_select(0, place)), Layout(length)
+        for block in blocks:
+            x = block(x, layout)
+        return norm(x), length.cumsum(0) - length

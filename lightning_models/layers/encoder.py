@@ -5,6 +5,7 @@ from typing import NamedTuple
 from torch import Tensor, nn
 
 from lightning_models.data.histories import Histories
+from lightning_models.layers.dropout import Dropout
 from lightning_models.layers.streams import Stream
 
 
@@ -24,7 +25,7 @@ class DomainEncoder(nn.Module):
         super().__init__()
         self.domain = domain
         self.embedding = nn.Embedding(items, size)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.gru = nn.GRU(size, size)
 
     def forward(self, histories: Histories) -> Encoded:

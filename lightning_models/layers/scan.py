@@ -10,7 +10,8 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
+
+from lightning_models.layers.products import linear, product_type, weight_gradient
 
 # d * y * (1 - y) and d * (1 - y * y), each in one pass, from the function's output y.
 through_sigmoid = torch.ops.aten.sigmoid_backward
@@ -54,8 +55,8 @@ def gru_scan(gru: nn.GRU, inputs: Tensor, sizes: list[int]) -> Tensor:
     input_weight, state_weight, input_bias, state_bias = gru.parameters()
     gates = 2 * gru.hidden_size
     return _GRUScan.apply(
-        F.linear(inputs, input_weight[:gates], input_bias[:gates] + state_bias[:gates]),
-        F.linear(inputs, input_weight[gates:], input_bias[gates:]),
+        linear(inputs, input_weight[:gates], input_bias[:gates] + state_bias[:gates]),
+        linear(inputs, input_weight[gates:], input_bias[gates:]),
         state_weight,
         state_bias[gates:],
         sizes,
@@ -79,7 +80,7 @@ class _GRUScan(torch.autograd.Function):
             both.addmm_(last, for_gates).sigmoid_()
             n.addcmul_(r, recall.addmm_(last, for_new)).tanh_()
             torch.lerp(n, last, z, out=state)
-        ctx.sizes = sizes
+        ctx.sizes, ctx.dtype = sizes, product_type(weight)
         ctx.save_for_backward(gates, recalled, new, states, weight)
         return states
 
@@ -93,5 +94,6 @@ class _GRUScan(torch.autograd.Function):
         through_sigmoid(last - new, z, grad_input=slopes[:, 1])
         torch.mul(in_new, r, out=slopes[:, 2])
         flow_back(ctx.sizes, d_state, z, slopes, weight)
-        d_gates, d_weight = slopes[:, :2].flatten(1), slopes.flatten(1).T @ last
+        d_gates = slopes[:, :2].flatten(1)
+        d_weight = weight_gradient(slopes.flatten(1), last, ctx.dtype)
         return d_gates, in_new.mul_(d_state), d_weight, slopes[:, 2].sum(0), None

@@ -1,7 +1,7 @@
 """PSJNet's domain encoder with the choices that its paper leaves open."""
 
-import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from lightning_models.data.histories import Histories
 from lightning_models.layers.encoder import Encoded
@@ -14,7 +14,6 @@ def encode(reader: nn.Module, histories: Histories, domain: int, embedded: Tenso
     inputs = embedded.flatten(0, 1).index_select(0, stream.row * embedded.shape[1] + stream.column)
     if isinstance(reader, nn.GRU):
         return Encoded(stream, stream.run(reader, inputs))
-    zero = inputs.new_zeros(1, inputs.shape[1])
-    states = reader(stream.padded(torch.cat([zero, inputs])))
-    packed = states[stream.row, stream.before[stream.row, stream.column + 1]]
-    return Encoded(stream, torch.cat([zero, packed]))
+    states, first = reader(stream, inputs)
+    after = first[stream.row] + stream.before[stream.row, stream.column + 1]
+    return Encoded(stream, F.pad(states.index_select(0, after), (0, 0, 1, 0)))

@@ -12,10 +12,10 @@ from lightning_models.layers.encoder import Encoded, domain_encoders
 from lightning_models.layers.streams import Stream
 from lightning_models.psjnet.join import Join
 from lightning_models.psjnet.split import Split, SplitByJoin
-from lightning_models.sequential import SequenceConfig, SequenceRecommender
+from lightning_models.sequential import RecurrentConfig, SequenceRecommender
 
 
-class PSJNetConfig(SequenceConfig):
+class PSJNetConfig(RecurrentConfig):
     roles: int = Field(4, ge=1)
     """K, the latent roles in an account. It has no effect without a split."""
     cross_domain: bool = True

@@ -13,6 +13,7 @@ from lightning_models.data.log import Catalogue
 from lightning_models.layers.attention import CausalEncoder, check_heads
 from lightning_models.layers.embedding import embed
 from lightning_models.layers.encoder import Encoded
+from lightning_models.layers.products import Linear
 from lightning_models.loss_choice import ChoosesLoss, LossConfig
 from lightning_models.psjnet.encoders import encode
 from lightning_models.psjnet.model import PSJNetConfig, Transfer, gated_roles, summarise
@@ -26,7 +27,7 @@ FLOOR = 0.01
 
 
 class PSJNetPlusConfig(LossConfig, PSJNetConfig):
-    lr: float = Field(0.002, gt=0)
+    lr: float = Field(0.004, gt=0)
     """Adam's learning rate."""
     dropout: float = Field(0.35, ge=0, lt=1)
     """Share of units dropped from the embeddings, each sublayer and the output layer's input."""
@@ -79,7 +80,7 @@ class PSJNetPlus(RepeatOrExplore[PSJNetPlusConfig], ChoosesLoss[PSJNetPlusConfig
         )
         """Without the other domains, each has roles of its own that read only its events."""
         width = size * (1 + len(FADES)) * (1 + config.cross_domain) + config.roles * config.adaptive
-        self.mixers = nn.ModuleList(nn.Linear(width, size) for _ in domains)
+        self.mixers = nn.ModuleList(Linear(width, size) for _ in domains)
         self.direct = nn.Parameter(torch.ones(len(domains), len(FADES)))
         """How much of each mean of the domain's own items bypasses the mixer."""
         self.norm = nn.LayerNorm(size)

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from lightning_models.layers.products import product_type, weight_gradient
 from lightning_models.layers.scan import earlier, flow_back, steps, through_sigmoid, through_tanh
 
 
@@ -31,7 +32,7 @@ class SplitByJoinScan(torch.autograd.Function):
             candidate.add_(for_candidate).tanh_()  # Eq. 5
             torch.sum(torch.lerp(last, candidate, gate), 1, keepdim=True, out=state)  # Eq. 3
             state.div_(roles)  # Eq. 6
-        ctx.sizes = sizes
+        ctx.sizes, ctx.dtype = sizes, product_type(gates)
         ctx.save_for_backward(gates, candidates, states, weight)
         return states[:, 0]
 
@@ -48,7 +49,7 @@ class SplitByJoinScan(torch.autograd.Function):
         return (
             in_gate.mul_(d_role),
             in_candidate.mul_(d_role),
-            slopes.flatten(1).T @ last[:, 0],
+            weight_gradient(slopes.flatten(1), last[:, 0], ctx.dtype),
             None,
         )
 
@@ -79,7 +80,7 @@ class SplitScan(torch.autograd.Function):
             # Eq. 10. The floor only matters if every gate underflows, which would give 0 / 0.
             torch.sum(gate, 1, keepdim=True, out=total).add_(none).clamp_min_(1e-12)
             torch.mul(gate, candidate, out=state).addcmul_(none, last).div_(total)  # Eq. 8
-        ctx.sizes = sizes
+        ctx.sizes, ctx.dtype = sizes, product_type(gates)
         ctx.save_for_backward(gates, candidates, nones, totals, states, weights)
         return states
 
@@ -106,6 +107,9 @@ class SplitScan(torch.autograd.Function):
                 d_candidate.flatten(0, 1), for_candidate
             )
         last = torch.cat(lasts)
-        d_weights = [d.flatten(0, 1).T @ last.flatten(0, 1) for d in (d_gates, d_candidates)]
-        d_weights.append(d_nones[:, 0].T @ last.mean(1))
+        d_weights = [
+            weight_gradient(d.flatten(0, 1), last.flatten(0, 1), ctx.dtype)
+            for d in (d_gates, d_candidates)
+        ]
+        d_weights.append(weight_gradient(d_nones[:, 0], last.mean(1), ctx.dtype))
         return d_gates, d_candidates, d_nones[:, 0], torch.stack(d_weights), None

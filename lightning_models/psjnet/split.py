@@ -7,6 +7,7 @@ K roles and hidden size H.
 import torch
 from torch import Tensor, nn
 
+from lightning_models.layers.products import Linear
 from lightning_models.layers.scan import earlier
 from lightning_models.psjnet.scans import SplitByJoinScan, SplitScan
 
@@ -17,13 +18,13 @@ class RoleUnit(nn.Module):
     def __init__(self, size: int, roles: int) -> None:
         super().__init__()
         self.roles = nn.Parameter(torch.empty(roles, size))  # emb(r_k)
-        self.gate_source = nn.Linear(size, size)  # W_fA, b_f
-        self.gate_target = nn.Linear(size, size, bias=False)  # W_fB
-        self.gate_state = nn.Linear(size, size, bias=False)  # U_f
-        self.gate_role = nn.Linear(size, size, bias=False)  # V_f
-        self.candidate_source = nn.Linear(size, size)  # W_h, b_h
-        self.candidate_state = nn.Linear(size, size, bias=False)  # U_h
-        self.candidate_role = nn.Linear(size, size, bias=False)  # V_h
+        self.gate_source = Linear(size, size)  # W_fA, b_f
+        self.gate_target = Linear(size, size, bias=False)  # W_fB
+        self.gate_state = Linear(size, size, bias=False)  # U_f
+        self.gate_role = Linear(size, size, bias=False)  # V_f
+        self.candidate_source = Linear(size, size)  # W_h, b_h
+        self.candidate_state = Linear(size, size, bias=False)  # U_h
+        self.candidate_role = Linear(size, size, bias=False)  # V_h
 
     def fixed_terms(self, source: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
         """[P, K, H] twice: the terms of Eq. 4 and 5 that do not depend on the previous state."""
@@ -54,9 +55,9 @@ class Split(RoleUnit):
 
     def __init__(self, size: int, roles: int) -> None:
         super().__init__(size, roles)
-        self.none_source = nn.Linear(size, size)
-        self.none_target = nn.Linear(size, size, bias=False)
-        self.none_state = nn.Linear(size, size, bias=False)
+        self.none_source = Linear(size, size)
+        self.none_target = Linear(size, size, bias=False)
+        self.none_state = Linear(size, size, bias=False)
 
     def forward(self, source: Tensor, target: Tensor, sizes: list[int]) -> Tensor:
         """[P, K, H] from h_Ai [P, H] and h_Bj [P, H]."""

@@ -11,7 +11,6 @@ from torch.nn import functional as F
 
 from lightning_models.baselines.hgru4rec import HGRU4Rec, HGRU4RecConfig
 from lightning_models.baselines.sasrec import SASRec, SASRecConfig
-from lightning_models.decoders import item_scores
 from lightning_models.decoders import softmax_loss as chunked
 
 LINES = ["A1 A2 B1 A3 A1 B2 B1 A2", "B1", "B2 A3 A3 A1"]
@@ -75,7 +74,6 @@ def test_the_sampled_loss_estimates_the_partition_without_bias():
 def test_the_chunked_loss_is_cross_entropy_in_value_and_gradients(monkeypatch):
     monkeypatch.setattr(chunked, "SCORES", 1)
     monkeypatch.setattr(chunked, "MIN_ROWS", 4)
-    monkeypatch.setattr(item_scores, "ITEMS", 3)
     torch.manual_seed(0)
     inputs = [
         (6 * torch.randn(shape)).double().requires_grad_() for shape in [(11, 3), (7, 3), (7,)]

@@ -57,12 +57,12 @@ def read(name: str, paths: Sequence[Path]) -> Dataset:
         }
     )
     if all(release.matches(part, path) for part, path in files.items()):
-        return Dataset(name, events, tuple(notes), release=release.NAME)
+        return Dataset(name, events, tuple(notes), release=release.NAME, windows=True)
     notes.append(
         f"These {len(lengths):,} lines in HVIDEO's layout are not the verified HVIDEO release "
         f"({release.LINES:,} lines): scores on them do not compare with published ones."
     )
-    return Dataset(name, events, tuple(notes))
+    return Dataset(name, events, tuple(notes), windows=True)
 
 
 def _is_title(fields: list[str]) -> bool:

@@ -16,12 +16,14 @@ from lightning_models.data.log import Log
 class ByAccount(Protocol):
     name = "accounts"
     needs = frozenset({"order"})
+    takes_cases = True
 
     def split(self, dataset: Dataset, options: DataOptions) -> list[Split]:
         account = dataset.events["account"].cat
         bucket = [_hash(name, options.split_seed) % 100 for name in account.categories]
         part = np.searchsorted([75, 90], bucket, side="right")[account.codes.to_numpy()]
-        return [split_events(dataset.events, part, options, self.metrics(dataset), Log.finals)]
+        asks, metrics = Log.finals if options.cases == "last" else None, self.metrics(dataset)
+        return [split_events(dataset.events, part, options, metrics, asks, dataset.windows)]
 
 
 def _hash(name: str, seed: int) -> int:

@@ -33,6 +33,8 @@ def warnings(board: Leaderboard) -> list[str]:
     lines = list(map(str, board.folder.damage.values()))
     if unfinished := [standing for standing in board.standings if not standing.finished]:
         lines.append(f"UNFINISHED: {_some(list(map(_left, unfinished)), '; ')}.")
+    if early := [s.label for s in unfinished if s.scored_runs and not s.searched]:
+        lines.append(f"Provisional, from before the search has ended: {_some(early, ', ')}.")
     lines += [line for task in board.manifest.tasks.values() for line in task.audit.warnings]
     lines += board.manifest.notes
     if outside := [name for name, entry in board.manifest.models.items() if entry.external_runs]:
@@ -97,6 +99,10 @@ def notes(board: Leaderboard) -> list[str]:
         if terms := terms + ([show_all(entry.pinned)] if entry.pinned else []):
             limits.setdefault(", ".join(terms), []).append(name)
     lines += [f"{', '.join(names)}: {terms}." for terms, names in limits.items()]
+    if manifest.precision != "float32" and any(e.trained for e in manifest.models.values()):
+        lines.append(
+            f"Networks were trained with {manifest.precision} products, and rank in float32."
+        )
     lines += data_notes(manifest)
     lines += filter(None, (task.audit.by_design for task in manifest.tasks.values()))
     for total in (task.audit.total for task in manifest.tasks.values() if task.audit.next_item):

@@ -12,7 +12,7 @@ from harness.report.leaderboard import ALPHA, Leaderboard
 from harness.report.rivals import doubt
 from harness.report.tables.scores import heading
 from harness.results.run_state import Standing
-from harness.training.progress import PATIENCE
+from harness.training.stopping import has_converged
 
 EDGE = 0.05
 """The share of a continuous range, at each end, that counts as its edge."""
@@ -98,8 +98,8 @@ def _at_edge(dimension: Dimension, value: Value) -> bool:
 
 
 def _ran_out_of_epochs(standing: Standing) -> bool:
-    limit = standing.entry.max_epochs
+    limit, objective = standing.entry.max_epochs, standing.manifest.tasks[standing.task].objective
     return standing.entry.trained and any(
-        max(run.best_epoch.values(), default=-PATIENCE) + PATIENCE > limit
+        run.epochs and run.epochs[-1].number >= limit and not has_converged(run.epochs, objective)
         for run in standing.scored_runs
     )

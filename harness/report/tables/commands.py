@@ -24,7 +24,7 @@ def command(standing: Standing) -> str | None:
         words += ["--gpus-per-trial", "0" if setup.device == "cpu" else "1", "--cpus-per-trial"]
     words += [str(setup.threads), "--seeds", str(len(standing.runs)), *hints]
     if entry.trained:
-        words += ["--max-epochs", str(entry.max_epochs)]
+        words += ["--max-epochs", str(entry.max_epochs), "--precision", setup.precision]
     words += manifest.data.for_task(task.target, task.train_share).flags()
     for key, value in run.config.items():
         words += ["--set", f"{key}={show(value)}"] * (key not in entry.fixed)
