@@ -5,8 +5,6 @@ from typing import Any, ClassVar, Literal, TypeVar, cast
 from pydantic import Field
 from pytorch_lightning.utilities.types import OptimizerLRScheduler
 from torch import Tensor, nn
-from torch.optim import AdamW
-from torch.optim.lr_scheduler import LambdaLR
 from torch.utils.data import DataLoader, Dataset
 
 from lightning_models.base import TrainedConfig, TrainedRecommender
@@ -17,6 +15,7 @@ from lightning_models.decoders.item_scores import item_scores
 from lightning_models.decoders.softmax_loss import sampled_softmax_loss, softmax_loss
 from lightning_models.layers.counts import ItemCounts
 from lightning_models.layers.dropout import Dropout
+from lightning_models.layers.warm_up import WarmingAdamW
 
 SAMPLE_POWER = 0.75
 """A sampled softmax draws items in proportion to (training count + 1) to this power."""
@@ -122,14 +121,11 @@ class SequenceRecommender(TrainedRecommender[S]):
         return len(train) if self.config.targets == "all" else len(train.as_given.finals())
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
-        config = self.config
-        groups: list[dict[str, Any]] = [
-            {"params": [p for p in self.parameters() if p.dim() > 1]},
-            {"params": [p for p in self.parameters() if p.dim() <= 1], "weight_decay": 0},
-        ]
-        adam = AdamW(groups, config.lr, weight_decay=config.weight_decay, fused=True)
-        rising = LambdaLR(adam, lambda step: min(1, (step + 1) / (config.warm_up + 1)))
-        return {"optimizer": adam, "lr_scheduler": {"scheduler": rising, "interval": "step"}}
+        matrices = [parameter for parameter in self.parameters() if parameter.dim() > 1]
+        vectors = [parameter for parameter in self.parameters() if parameter.dim() <= 1]
+        decays = (matrices, self.config.weight_decay), (vectors, 0)
+        groups = [{"params": parameters, "weight_decay": decay} for parameters, decay in decays]
+        return WarmingAdamW(groups, self.config.lr, self.config.warm_up)
 
     def configure_gradient_clipping(self, optimizer: Any, *_: Any, **__: Any) -> None:
         self.clip_gradients(optimizer, self.config.clip, "value")

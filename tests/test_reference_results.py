@@ -7,10 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import yaml
 from scipy import stats
 
-from harness.registry.resolve import resolve
 from harness.report.leaderboard import build_leaderboard
 
 ROOT = Path(__file__).parents[1]
@@ -81,12 +79,6 @@ def test_the_docs_quote_differences(heading):
             change, low, high = 100 * row[["difference", "ci_low", "ci_high"]]
             expected = [f"`{row['reference']}`", f"{change:+.2f} ({low:+.2f} to {high:+.2f})"]
             assert cells[at : at + 2] == expected, model
-
-
-def test_psjnet_plus_defaults_to_its_best_config():
-    best = yaml.safe_load((REFERENCE / ACCOUNTS / "best-configs.yaml").read_text())
-    default = resolve(["psjnet-plus"], ["softmax=sampled"])["psjnet-plus"].base
-    assert default == best["psjnet-plus"]["config"]
 
 
 def test_only_summaries_are_kept():

@@ -96,16 +96,9 @@ def test_format_1_is_extended_but_for_a_model_whose_scores_have_changed():
     pins = {f"{k}={v}" for entry in manifest.models.values() for k, v in entry.pinned.items()}
     names = [*(name for name in manifest.models if name in load_specs()), "my_model.py:MyModel"]
     entries = resolve(names, sorted(pins), max_epochs=2)
-    _, jobs = sweep(plan_sweep(data, entries, manifest.data, trials=1, seeds=1, out=path))
+    counting = {name: entry for name, entry in entries.items() if not entry.trained}
+    _, jobs = sweep(plan_sweep(data, counting, manifest.data, trials=1, seeds=1, out=path))
     assert jobs == [] and json.loads((path / "sweep.json").read_text())["format"] > 1
-    with pytest.raises(UserError, match=r"cross_domain=false: its version was 0, now 1"):
-        api.sweep(
-            STORED / "format-1/data-accounts",
-            "psjnet-plus",
-            settings=sorted(pin for pin in pins if pin.startswith(("hidden", "lr", "batch"))),
-            grid="psjnet-plus.cross_domain=false",
-            max_epochs=2,
-            max_history=8,
-            out=path,
-            address="local",
-        )
+    with pytest.raises(UserError, match=r"its version was 1, now 2.*--redo bprmf,.*,mymodel"):
+        sweep(plan_sweep(data, entries, manifest.data, trials=1, seeds=1, out=path))
+    assert manifest.models["psjnet-plus@cross_domain=false"].version == 0

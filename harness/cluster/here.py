@@ -28,10 +28,10 @@ def size_up(plan: Plan, where: Where, resources: Resources) -> tuple[Plan, Forec
         precision = choose_precision(plan.precision, plan.manifest.preset, device)
         plan = replace(plan, manifest=plan.manifest.model_copy(update={"precision": precision}))
     standings, estimates = outlook(plan), {}
-    if left:
+    if untimed := {s.model: s.entry for s in standings if not (s.finished or s.timed)}:
         splits = sorted(plan.splits.values(), key=lambda split: len(split.development.valid))
         probe = Probe(
-            list({standing.model: standing.entry for standing in left}.values()),
+            list(untimed.values()),
             splits[len(splits) // 2].development,
             device,
             resources.cpus_per_trial if local else 1,

@@ -36,7 +36,9 @@ def cost_notes(forecast: Forecast, where: Where) -> list[str]:
     if (trials := planned_trials(forecast)) and trials < manifest.trials:
         line += f" and {trials} of {manifest.trials} trials per model"
     lines = [f"{line}."]
-    unfinished = (s.model for s in forecast.standings if not s.finished and s.entry.trained)
+    unfinished = (
+        s.model for s in forecast.standings if s.entry.trained and not (s.finished or s.timed)
+    )
     if untimed := [name for name in dict.fromkeys(unfinished) if name not in forecast.estimates]:
         lines.append(f"{', '.join(untimed)} could not be timed, and counts as an average model.")
     if manifest.time_budget and seconds > manifest.time_budget.seconds - manifest.time_budget.spent:

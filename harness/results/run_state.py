@@ -155,6 +155,11 @@ class Standing:
         return [run for run in self.runs.values() if run.cause is None]
 
     @property
+    def timed(self) -> bool:
+        """Whether one of its fits has run to its end."""
+        return bool(self.best or self.scored_runs)
+
+    @property
     def missing_seeds(self) -> list[int]:
         """Seeds start at 1, as search trials use 0."""
         if self.searched and self.config is None:

@@ -53,9 +53,8 @@ class Forecast:
         searcher = standing.parent or standing
         budget = min(standing.trial_budget, trials or standing.trial_budget)
         trials_left, seeds_left = max(0, budget - len(standing.trials)), len(standing.missing_seeds)
-        if min(searcher.trial_budget, trials or searcher.trial_budget) > max(
-            1, len(searcher.trials)
-        ):  # A better config may turn up, and make the runs so far useless.
+        search = min(searcher.trial_budget, trials or searcher.trial_budget)
+        if search > max(1, len(searcher.trials)):  # A better config may set the runs so far aside.
             seeds_left = standing.seed_budget + standing.wants_provisional_run
         spent = [
             min(r.seconds, 0.9 * (trial if r.job.stage == "trial" else run))

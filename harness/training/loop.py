@@ -16,7 +16,7 @@ from harness.training import distributed
 from harness.training.averaging import Average
 from harness.training.memory import keep_freed_memory
 from harness.training.progress import Observer, Precision
-from lightning_models.base import Recommender, TrainedRecommender
+from lightning_models.base import Recommender, TrainedConfig, TrainedRecommender
 from lightning_models.data.log import Log
 from lightning_models.layers.products import in_bfloat16
 
@@ -68,7 +68,8 @@ class _Checks(pl.Callback):
     def on_train_start(self, trainer: pl.Trainer, model: Any) -> None:
         if trainer.global_rank:  # Same weights everywhere, but other dropout masks and negatives.
             torch.manual_seed(torch.initial_seed() + (trainer.global_rank << 20))
-        self.average = Average(model, model.config.averaging)
+        share = model.config.averaging if isinstance(model.config, TrainedConfig) else 0
+        self.average = Average(model, share)
         self._begin(model)
 
     def on_train_batch_end(

@@ -7,6 +7,7 @@ import pytest
 from support.data import write_hvideo
 from support.results import write_results
 
+from harness.cli import printing
 from harness.cli.app import main
 
 
@@ -158,3 +159,14 @@ sys.argv[1:] = {line.split()}
 import harness.__main__
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith(f"{heavy}\n")
+
+
+def test_a_long_table_looks_like_a_short_one(capsys, monkeypatch):
+    def printed():
+        rows = [["日本[b]", 1, "a\nbcd"], ["x", 200, ""]]
+        printing.print_rows(["item", "rank", "because"], rows, left=("item", "because"))
+        return [line.rstrip() for line in capsys.readouterr().out.splitlines()]
+
+    short = printed()
+    monkeypatch.setattr(printing, "MAX_RICH_ROWS", 1)
+    assert printed() == short

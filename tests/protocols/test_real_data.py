@@ -1,5 +1,7 @@
 """Against figures from an independent script, on a part of HVIDEO."""
 
+from dataclasses import replace
+
 import pytest
 
 from harness.evaluation.case_table import domain_means
@@ -23,8 +25,9 @@ EXPECTED = {
 @pytest.mark.parametrize(("protocol", "name"), EXPECTED)
 def test_counting_baselines(hvideo_part, protocol, name):
     split = make_split(hvideo_part, DataOptions(protocol=protocol))
+    lines = replace(split.development, train=split.development.train.as_given)  # As in the script.
     model = model_class(load_specs()[name].source)
-    means = domain_means(fit(model, model.Config(), split.development).test(split.test))
+    means = domain_means(fit(model, model.Config(), lines).test(split.test))
     scores = [100 * means[domain][metric] for domain in "VE" for metric in ("mrr@20", "recall@20")]
     tie_order = 1 if name == "ngram" else 0.1
     assert scores == pytest.approx(EXPECTED[protocol, name], abs=tie_order)

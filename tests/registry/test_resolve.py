@@ -21,7 +21,7 @@ def test_set_pins_a_key_in_each_model_that_has_it_and_a_named_model_wins():
         {"lr": 0.002},
         {"lr": 0.01, "roles": 2},
     ]
-    assert list(entries["psjnet2"].search) == ["hidden_size", "dropout"]
+    assert list(entries["psjnet2"].search) == ["hidden_size", "dropout", "weight_decay"]
 
 
 def test_a_bare_set_never_turns_a_named_model_into_another():

@@ -12,6 +12,7 @@ from harness.report import statistics
 from harness.report.leaderboard import build_leaderboard
 from harness.report.tables import captions
 from harness.results.folder import ResultsFolder
+from harness.training.progress import Epoch
 
 ACCOUNTS, CASES_EACH = 60, 5
 
@@ -80,9 +81,12 @@ def test_a_winner_at_the_edge_of_its_range_is_flagged(choices, flagged):
     )
 
 
-@pytest.mark.parametrize(("best", "flagged"), [(46, True), (45, False)])
+@pytest.mark.parametrize(("best", "flagged"), [(41, True), (40, False)])
 def test_a_run_that_early_stopping_did_not_end_is_flagged(tmp_path, best, flagged):
     write_results(tmp_path, {"gru4rec": 0.3})
     board = build_leaderboard(tmp_path)
-    board.standings[0].scored_runs[1].best_epoch = {"V": 3, "E": best}
+    board.standings[0].scored_runs[1].epochs = [
+        Epoch(number=n, seconds=1, loss=1, valid={"E": {"mrr@20": min(n, best)}}, objective=0)
+        for n in range(1, 51)
+    ]
     assert any("epoch limit" in note for note in captions.notes(board)) == flagged

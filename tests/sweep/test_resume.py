@@ -52,7 +52,7 @@ def test_a_model_left_with_fewer_trials_marks_the_leaderboard():
 
 @pytest.mark.parametrize("rounds", range(1, 30, 4))
 def test_runs_of_an_old_best_config_never_mix_with_new_ones(rounds):
-    space = "gru4rec: {search: {lr: [0.001, 0.004]}}"
+    space = "gru4rec: {search: {lr: [0.012, 0.004]}}"
     sweep(plan("gru4rec", space=space, trials=1, seeds=3))
     longer = plan("gru4rec", space=space, trials=2, seeds=3)
     folder = longer.folder.path
@@ -91,7 +91,7 @@ def test_another_version_of_a_model_is_refused():
     planned = plan("gru4rec", trials=1)
     sweep(planned)
     planned.manifest.models["gru4rec"].version += 1
-    with pytest.raises(UserError, match=r"its version was 1, now 2. Pass --redo gru4rec"):
+    with pytest.raises(UserError, match=r"its version was 2, now 3. Pass --redo gru4rec"):
         sweep(planned)
 
 

@@ -28,14 +28,14 @@ def test_models_take_turns_start_from_their_default_and_confirm_their_best():
 
 
 def test_a_small_space_is_walked_once_and_a_counting_model_is_confirmed_once():
-    space = "psjnet2: {search: {roles: [2, 4], lr: [0.001, 0.002]}}"
+    space = "psjnet2: {search: {roles: [2, 4], lr: [0.012, 0.002]}}"
     _, jobs = sweep(plan("pop,history,psjnet2", space=space, trials=30))
     assert Counter((job.key[1], job.stage) for job in jobs) == {
         **{("pop", "trial"): 1, ("history", "trial"): 2, ("psjnet2", "trial"): 4},
         **{("pop", "seed"): 1, ("history", "seed"): 1, ("psjnet2", "seed"): 2},
     }
     points = [(job.config["roles"], job.config["lr"]) for job in searched(jobs, "psjnet2")]
-    assert points[0] == (4, 0.001)
+    assert points[0] == (4, 0.012)
     assert len(set(points)) == 4
 
 

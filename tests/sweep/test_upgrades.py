@@ -100,7 +100,7 @@ def test_a_built_in_model_is_known_by_its_version_and_its_bases():
     with (
         patch.object(SequenceRecommender, "version", 2, create=True),
         pytest.raises(
-            UserError, match=r"of gru4rec: its version was 1, now 2. Pass --redo gru4rec "
+            UserError, match=r"of gru4rec: its version was 2, now 3. Pass --redo gru4rec "
         ),
     ):
         sweep(plan("pop,gru4rec", trials=1))

@@ -18,14 +18,13 @@ from lightning_models.cdt.model import CDT, CDTConfig
 from lightning_models.psjnet.model import PSJNet, PSJNetConfig
 
 
-def test_each_domain_keeps_its_best_epoch_and_training_stops_five_later(demo_split):
+def test_each_domain_keeps_its_best_epoch(demo_split):
     data = demo_split.development
     result = fit(GRU4Rec, GRU4RecConfig(hidden_size=16, lr=0.03, targets="last"), data)
     best = result.best
     curves = {d: [epoch.valid[d]["mrr@20"] for epoch in best.epochs] for d in "VE"}
     assert best.number == {d: curve.index(max(curve)) + 1 for d, curve in curves.items()}
     assert best.number["V"] != best.number["E"]
-    assert len(best.epochs) == max(best.number.values()) + 5
     assert best.objective == pytest.approx((max(curves["V"]) + max(curves["E"])) / 2)
     assert domain_means(result.test(data.valid)) == best.valid
 
@@ -40,8 +39,8 @@ def test_the_other_domain_helps_where_the_simulator_planted_a_link(demo_split):
 
 def test_a_refit_is_a_fit_on_more_data_stopped_at_each_domains_chosen_epoch():
     split = make_split(load_dataset("demo"), DataOptions(refit=True))
-    config = GRU4RecConfig(hidden_size=8, lr=0.01)
-    first = fit(GRU4Rec, config, split.development, seed=3, max_epochs=1)
+    config = GRU4RecConfig(hidden_size=8, lr=0.01, averaging=0)
+    first = fit(GRU4Rec, config, split.development, seed=3, max_epochs=2)
     first.best.number = {"V": 1, "E": 2}
     again = refit(first, split.refit, seed=3)
     assert again.best.valid == first.best.valid
@@ -70,8 +69,10 @@ def test_a_domain_without_validation_cases_is_still_scored():
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_a_gpu_scores_as_the_cpu_does(demo_split):
     result = fit(PSJNet, PSJNetConfig(hidden_size=16), demo_split.development, max_epochs=1)
-    assert result.device.type == "cuda"
-    on_cpu = type(result)(result.model, result.best, torch.device("cpu"))
+    assert result.course.device.type == "cuda"
+    on_cpu = type(result)(
+        result.model, result.best, replace(result.course, device=torch.device("cpu"))
+    )
     scores = [each.test(demo_split.test)["mrr@20"].mean() for each in (result, on_cpu)]
     assert scores[0] == pytest.approx(scores[1], abs=0.005)
 

@@ -1,10 +1,12 @@
 """The leaderboard on screen."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from rich import box
 from rich.cells import cell_len
 from rich.console import Group, JustifyMethod, RenderableType
+from rich.control import strip_control_codes
 from rich.table import Table
 from rich.text import Text
 
@@ -68,3 +70,24 @@ def rich_table(table: TextTable, left: tuple[str, ...] | None = None) -> Table:
         cells = (cell[:-1] + "\xa0" if cell.endswith(" ") else cell for cell in row)
         shown.add_row(*(Text(cell, "bold" * ((at, n) in best)) for n, cell in enumerate(cells)))
     return shown
+
+
+def plain_table(
+    header: Sequence[str], rows: list[list[str]], left: tuple[str, ...] | None = None
+) -> str:
+    """`rich_table` for very many rows, without styles or folding."""
+    lines = [
+        line
+        for row in [header, *rows]
+        for line in zip_longest(*(cell.split("\n") for cell in row), fillvalue="")
+    ]
+    columns = []
+    for name, cells in zip(header, zip(*lines, strict=True), strict=True):
+        shown = {cell: strip_control_codes(cell) for cell in set(cells)}
+        width, numeric = max(map(cell_len, shown.values())), left is not None and name not in left
+        for cell, text in shown.items():
+            gap = " " * (width - cell_len(text))
+            shown[cell] = gap + text if numeric else text + gap
+        columns.append([shown[cell] for cell in cells])
+    top, *rest = map("  ".join, zip(*columns, strict=True))
+    return "\n".join([top, "─" * cell_len(top), *rest])
