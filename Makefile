@@ -13,7 +13,7 @@ setup: .venv/installed
 
 demo: setup
 	$(BIN)/harness sweep demo --address local --out results/make-demo \
-		--models pop,history,ngram,gru4rec,psjnet1,psjnet2 --trials 3 --seeds 3 --max-epochs 10
+		--models pop,history,ngram,gru4rec,psjnet1,psjnet2 --trials 3 --seeds 3 --max-epochs 4
 
 lint: setup
 	$(BIN)/ruff check .

@@ -14,6 +14,7 @@ from harness.protocols.options import DataOptions
 from harness.protocols.tasks import make_split
 from harness.registry.specs import load_specs, model_class
 from harness.training.fit import fit
+from harness.training.precision import choose_precision
 from lightning_models.base import Workshop
 from lightning_models.cdt.model import CDT, CDTConfig
 
@@ -59,8 +60,9 @@ def main(times: int, name: str) -> None:
 
     kind = model_class(load_specs()[name].source)
     config = kind.Config.model_validate({"pretrain_epochs": 1} if name == "deepcdt" else {})
-    result = fit(kind, config, data, max_epochs=1, workshop=workshop)
-    report(f"{name}, one epoch", result.best.epochs[0].seconds)
+    precision = choose_precision("auto", None, torch.device("cpu"))
+    result = fit(kind, config, data, max_epochs=1, precision=precision, workshop=workshop)
+    report(f"{name}, one epoch", sum(part.seconds for part in result.best.epochs))
     began = time.perf_counter()
     result.test(split.test)
     report(f"ranking {len(split.test):,} test cases", time.perf_counter() - began)

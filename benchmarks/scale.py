@@ -83,6 +83,7 @@ def one_model(name: str) -> None:
     from harness.protocols.options import DataOptions
     from harness.protocols.tasks import make_split
     from harness.registry.resolve import resolve
+    from harness.training.precision import choose_precision
 
     log = simulated(np.arange(HAMAZON_SEQUENCES).repeat(HAMAZON_LENGTH), HAMAZON_ITEMS)
     dataset = Dataset("simulated", as_sequences(log, ordered=True))
@@ -90,12 +91,14 @@ def one_model(name: str) -> None:
     del log, dataset
     before = gigabytes(resource.getrusage(resource.RUSAGE_SELF))
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak, so that the fit's own shows.
-    times = time_model(resolve([name])[name], data, torch.device("cpu"), steps=50)
+    cpu = torch.device("cpu")
+    precision = choose_precision("auto", None, cpu)
+    times = time_model(resolve([name])[name], data, cpu, precision, steps=25)
     status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
     peak = int(status["VmHWM"].split()[0]) * 1024 / 1e9
     print(
         f"{name}: split {before:.2f} GB, fit {peak:.2f} GB; "
-        f"preparation {times.prepare_seconds:.0f} s, step {times.step_seconds or 0:.2f} s, "
+        f"preparation {times.prepare_seconds:.0f} s, step {times.step_seconds or 0:.3f} s, "
         f"{times.cases_per_second:,.0f} cases/s"
     )
 

@@ -10,7 +10,7 @@ from harness.sweep.jobs import Lost, Message
 
 
 def trainable(config: dict[str, Any]) -> None:
-    from harness.execution.worker import release_gpu_memory, run_job
+    from harness.execution.worker import release_memory, run_job
 
     # How long Tune lets a pruned fit unwind before it gives up on reusing the worker.
     os.environ["TUNE_FUNCTION_THREAD_TIMEOUT_S"] = "60"
@@ -24,7 +24,7 @@ def trainable(config: dict[str, Any]) -> None:
 
         send(run_in_parallel(order, send))
         return
-    release_gpu_memory()
+    release_memory()
     outcome = run_job(order, send)
     assert outcome is not None
     send(outcome)

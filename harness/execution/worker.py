@@ -119,10 +119,14 @@ def run_job(
         return blame(error, gpus)
 
 
-def release_gpu_memory() -> None:
-    """Between jobs, so that an idle cache does not starve the trials that share the GPU."""
+def release_memory() -> None:
+    """Between jobs. A finished fit's model and trainer hold each other, and an idle cache would
+    starve the trials that share the GPU.
+    """
+    gc.collect()
+    if not gc.get_freeze_count():
+        gc.freeze()  # The libraries' objects, so that later collections are quick.
     if torch.cuda.is_initialized():
-        gc.collect()
         torch.cuda.empty_cache()
 
 

@@ -14,7 +14,7 @@ import torch
 from harness.evaluation.evaluator import NotANumberError
 from harness.training import distributed
 from harness.training.averaging import Average
-from harness.training.memory import keep_freed_memory
+from harness.training.memory import keeping_freed_memory
 from harness.training.progress import Observer, Precision
 from lightning_models.base import Recommender, TrainedConfig, TrainedRecommender
 from lightning_models.data.log import Log
@@ -43,8 +43,8 @@ def train(
     logging.getLogger("pytorch_lightning.utilities.rank_zero").setLevel(logging.WARNING)
     # Deterministic mode would otherwise also fill every new tensor, which is only a debugging aid.
     torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
-    keep_freed_memory()
-    with warnings.catch_warnings(), in_bfloat16(course.precision == "bfloat16"):
+    low = course.precision == "bfloat16"
+    with warnings.catch_warnings(), keeping_freed_memory(), in_bfloat16(low):
         # Batches are array look-ups, so loader processes would only add overhead.
         warnings.filterwarnings("ignore", ".*does not have many workers.*")
         warnings.filterwarnings("ignore", ".*(GPU available but not used|LeafSpec).*")

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 from scipy.cluster.vq import kmeans2, vq
-from scipy.sparse import csr_array, diags_array, vstack
+from scipy.sparse import csr_array, diags_array, safely_cast_index_arrays, vstack
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import eigsh
 
@@ -15,6 +15,8 @@ from lightning_models.layers.sparse_rows import strongest
 
 CANDIDATES = 30_000_000
 """Similarities to compute in all. Beyond it, only some raters of a popular item are candidates."""
+MAX_USERS = 100_000
+"""The eigenvectors of a larger graph take more rounds, each of which is slower too."""
 MIN_RATERS = 64
 CHUNK = 2_000_000
 DENSE_USERS = 300
@@ -28,19 +30,22 @@ def spectral_clusters(
     """Each row's cluster, numbered from 0 without gaps; -1 for an empty row. Not random.
 
     Real graphs are disconnected, and every tiny component would claim an eigenvector of its own.
-    So only the large components are clustered, and other users join the nearest cluster.
+    So only the large components of at most `MAX_USERS` are clustered, and other users join the
+    nearest cluster.
     """
     labels = np.full(rated.shape[0], -1)
     active = np.flatnonzero(np.diff(rated.indptr))
     if not len(active):
         return labels
     users = unit_rows(rated[active])
-    graph = neighbour_graph(users, neighbours, alive)
+    sample = np.sort(np.random.default_rng(0).permutation(len(active))[:MAX_USERS])
+    graph = neighbour_graph(users[sample], neighbours, alive)
     component = connected_components(graph, directed=False)[1]
     sizes = np.bincount(component)
-    core = sizes[component] >= min(sizes.max(), len(active) / (4 * clusters))
+    large = sizes[component] >= min(sizes.max(), len(sample) / (4 * clusters))
     found = np.full(len(active), -1)
-    found[core] = _k_means(_embed(graph[core][:, core], min(clusters, core.sum())))
+    found[sample[large]] = _k_means(_embed(graph[large][:, large], min(clusters, large.sum())))
+    core = found >= 0
     similarity = users[~core] @ centroids(users, found).T
     largest = np.bincount(found[core]).argmax()
     found[~core] = np.where(np.diff(similarity.indptr) > 0, similarity.argmax(axis=1), largest)
@@ -96,8 +101,11 @@ def _embed(graph: csr_array, size: int) -> np.ndarray:
     if count <= max(DENSE_USERS, size + 1):
         vectors = np.linalg.eigh(normalised.toarray())[1][:, -size:]
     else:
-        start = np.random.default_rng(0).random(count)
-        vectors = eigsh(normalised, size, which="LA", v0=start, tol=1e-3)[1]
+        # Large graphs are bound by memory, and float32 is ample for this tolerance.
+        start = np.random.default_rng(0).random(count, np.float32)
+        small = csr_array(normalised, dtype=np.float32)
+        small.indices, small.indptr = safely_cast_index_arrays(small, np.int32)
+        vectors = eigsh(small, size, which="LA", v0=start, tol=1e-3)[1].astype(float)
     return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-30)
 
 

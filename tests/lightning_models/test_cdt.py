@@ -56,9 +56,10 @@ def test_y_recovers_a_planted_matching_between_clusters_of_unequal_size():
     np.testing.assert_allclose(cocluster(overlaps(source, target), 0.01), np.eye(4)[matching].T)
 
 
-@pytest.mark.parametrize("candidates", [spectral.CANDIDATES, 1])
-def test_planted_clusters_are_found_in_a_disconnected_graph(monkeypatch, candidates):
-    monkeypatch.setattr(spectral, "CANDIDATES", candidates)
+@pytest.mark.parametrize("limit", [{}, {"CANDIDATES": 1}, {"MAX_USERS": 350}])
+def test_planted_clusters_are_found_in_a_disconnected_graph(monkeypatch, limit):
+    for name, value in limit.items():
+        monkeypatch.setattr(spectral, name, value)
     monkeypatch.setattr(spectral, "CHUNK", 5000)
     rng, taste = np.random.default_rng(0), np.repeat(range(3), [400, 200, 100])
     main = rng.random((700, 60)) < np.where(taste[:, None] == np.arange(60) % 3, 0.35, 0.02)
