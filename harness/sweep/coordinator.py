@@ -144,7 +144,8 @@ class Coordinator:
         if standing is not None and not self._has_time_for(number):
             self.manifest.trials = self.clock.budget.cut = number
             self.folder.write_manifest(self.manifest)
-            self.say(f"To keep to the time budget, the search ends at {number} trials per model")
+            trials = f"{number} trial{'s' * (number != 1)}"
+            self.say(f"To keep to the time budget, the search ends at {trials} per model")
 
     def _taken(self, key: Key, stage: str) -> set[int]:
         jobs = [*self.retries, *(running.job for running in self.running.values())]

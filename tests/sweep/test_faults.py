@@ -31,9 +31,12 @@ OUT = ResultsFolder(Path("out"))
 
 
 def finished_work():
-    """What must never change or be done again: trial rows and run files, timings included."""
+    """What must never change or be done again: trial rows and run files, timings included.
+
+    A provisional run may move to `set-aside/`.
+    """
     rows = OUT.trials_file.read_text().splitlines()[1:] if OUT.trials_file.exists() else []
-    return {*rows, *(file.read_text() for file in OUT.path.glob("runs/*/*/seed-*/run.json"))}
+    return {*rows, *(file.read_text() for file in OUT.path.glob("**/seed-*/run.json"))}
 
 
 def kill_and_check(process, kept):
@@ -143,7 +146,7 @@ def test_a_trial_that_always_dies_is_failed_after_two_retries():
 
 
 def test_a_sweep_extends_refuses_a_change_and_redoes_one_model():
-    Path("space.yaml").write_text("gru4rec: {search: {lr: [0.001, 0.03]}}")
+    Path("space.yaml").write_text("gru4rec: {search: {lr: [0.012, 0.03]}}")
     line = f"{LOCAL} --space space.yaml --set hidden_size=16"
     harness(f"{line} --models gru4rec --trials 1")
     harness(f"{line} --models gru4rec,tiny --trials 2 --seeds 3")
