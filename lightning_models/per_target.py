@@ -13,6 +13,7 @@ from lightning_models.data.histories import Histories
 from lightning_models.data.item_sets import Bags, Ratings, domain_items
 from lightning_models.data.log import Catalogue, Log
 from lightning_models.data.pairs import Pairs, PairSampler, Sources, positives
+from lightning_models.layers.optimisers import RowAdam
 
 
 class PairConfig(TrainedConfig):
@@ -126,7 +127,7 @@ def optimizers(module: nn.Module, lr: float) -> list[torch.optim.Optimizer]:
     """Embedding tables are updated only in the rows that a batch uses, whatever their size."""
     tables = [part.weight for part in module.modules() if isinstance(part, nn.Embedding)]
     dense = [p for p in module.parameters() if not any(p is table for table in tables)]
-    sparse: torch.optim.Optimizer = torch.optim.SparseAdam(tables, lr)
+    sparse: torch.optim.Optimizer = RowAdam(tables, lr)
     return [sparse, torch.optim.Adam(dense, lr, fused=True)] if dense else [sparse]
 
 

@@ -15,7 +15,7 @@ from lightning_models.decoders.item_scores import item_scores
 from lightning_models.decoders.softmax_loss import sampled_softmax_loss, softmax_loss
 from lightning_models.layers.counts import ItemCounts
 from lightning_models.layers.dropout import Dropout
-from lightning_models.layers.warm_up import WarmingAdamW
+from lightning_models.layers.optimisers import WarmingAdamW
 
 SAMPLE_POWER = 0.75
 """A sampled softmax draws items in proportion to (training count + 1) to this power."""

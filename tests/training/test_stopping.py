@@ -16,7 +16,6 @@ from harness.training.progress import Epoch
 from harness.training.stopping import checks_per_epoch, has_converged
 from lightning_models.baselines.gru4rec import GRU4Rec, GRU4RecConfig
 from lightning_models.layers.products import product_type
-from lightning_models.layers.warm_up import WarmingAdamW
 
 CPU = torch.device("cpu")
 
@@ -133,13 +132,3 @@ def test_only_training_is_in_bfloat16_and_scores_hold(demo_split):
     full = fit(GRU4Rec, config, data, max_epochs=5, device=CPU).best
     assert low.epochs[-1].loss != full.epochs[-1].loss
     assert low.objective == pytest.approx(full.objective, abs=0.01)
-
-
-def test_the_rate_warms_up_without_a_scheduler():
-    weight = torch.nn.Parameter(torch.zeros(1))
-    adam, moves = WarmingAdamW([{"params": [weight], "weight_decay": 0}], 1.0, warm_up=3), []
-    for _ in range(6):
-        weight.grad, before = -torch.ones(1), weight.item()
-        adam.step()
-        moves.append(weight.item() - before)
-    assert moves == pytest.approx([0.25, 0.5, 0.75, 1, 1, 1], abs=1e-4)
