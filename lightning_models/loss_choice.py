@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from lightning_models.decoders.ranking_losses import bpr_max, top1_max
-from lightning_models.decoders.softmax_loss import no_rivals
+from lightning_models.decoders.softmax_loss import columns, no_rivals
 from lightning_models.layers.products import linear
 from lightning_models.sequential import SequenceConfig, SequenceRecommender
 
@@ -42,8 +42,7 @@ class ChoosesLoss(SequenceRecommender[L]):
         positive = (summary * weight[: len(target)]).sum(1) + output.bias[target]
         negative = linear(summary, weight[len(target) :], output.bias[sample])
         drawn, place = sample.unique(return_inverse=True)
-        column = torch.full_like(chances, len(drawn), dtype=torch.long)
-        column[drawn] = torch.arange(len(drawn), device=drawn.device)
+        column = columns(drawn, len(chances))
         rivals = torch.ones(len(target), len(drawn) + 1, dtype=torch.bool, device=target.device)
         usable = rivals.scatter_(1, column[no_rivals(target, barred)], False)[:, place]
         if config.loss == "bpr-max":

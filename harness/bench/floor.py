@@ -41,9 +41,9 @@ class Products(TorchDispatchMode):
         for (_, batch, height, width), rows in self.rows.items():
             shapes = (rows, height), (height, width), (rows, width)
             parts = (torch.rand(batch, *shape, device=device, dtype=dtype) for shape in shapes)
-            kernels = dict(enumerate(_kernels(*parts)))
-            seconds = side_by_side({str(n): kernel for n, kernel in kernels.items()}, 3, device)
-            work.append(kernels[int(min(seconds, key=seconds.__getitem__))])
+            kernels = {str(number): kernel for number, kernel in enumerate(_kernels(*parts))}
+            seconds = side_by_side(kernels, 3, device)
+            work.append(kernels[min(seconds, key=seconds.__getitem__)])
 
         def run() -> None:
             for kernel in work:

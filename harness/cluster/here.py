@@ -19,16 +19,17 @@ def size_up(plan: Plan, where: Where, resources: Resources) -> tuple[Plan, Forec
 
     Nothing is known yet of a cluster's nodes, so there `auto` is float32.
     """
-    here, local = Capacity([this_machine()], [this_machine()]), where.kind == "local"
-    left = [standing for standing in outlook(plan) if not standing.finished]
-    if local and left:  # Without waiting for Ray to say the same.
-        resources.check(here, any(standing.entry.trained for standing in left))
+    nodes = [this_machine()]
+    here, local = Capacity(nodes, nodes), where.kind == "local"
     device = torch.device("cuda" if local and resources.shape(here).gpus else "cpu")
     if local or plan.precision != "auto":
         precision = choose_precision(plan.precision, plan.manifest.preset, device)
         plan = replace(plan, manifest=plan.manifest.model_copy(update={"precision": precision}))
     standings, estimates = outlook(plan), {}
-    if untimed := {s.model: s.entry for s in standings if not (s.finished or s.timed)}:
+    left = [standing for standing in standings if not standing.finished]
+    if local and left:  # Without waiting for Ray to say the same.
+        resources.check(here, any(standing.entry.trained for standing in left))
+    if untimed := {standing.model: standing.entry for standing in left if not standing.timed}:
         splits = sorted(plan.splits.values(), key=lambda split: len(split.development.valid))
         probe = Probe(
             list(untimed.values()),

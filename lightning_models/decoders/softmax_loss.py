@@ -45,20 +45,25 @@ def sampled_softmax_loss(
     items, sizes = torch.cat([target, drawn]), [len(target), len(drawn)]
     own, rivals = weight.index_select(0, items).split(sizes)
     own_bias, rival_bias = bias.index_select(0, items).split(sizes)
-    column = torch.full_like(bias, len(drawn), dtype=torch.long)
-    column[drawn] = torch.arange(len(drawn), device=drawn.device)
     return _AgainstRivals.apply(
         (summary * own).sum(1) + own_bias,
         summary,
         rivals,
         rival_bias - probability[drawn].log(),
-        column[no_rivals(target, barred)],
+        columns(drawn, len(bias))[no_rivals(target, barred)],
     )
 
 
 def no_rivals(target: Tensor, barred: Tensor | None) -> Tensor:
     """[Q, N] The items that do not compete with each target, itself included."""
     return target[:, None] if barred is None else torch.cat([target[:, None], barred], 1)
+
+
+def columns(drawn: Tensor, items: int) -> Tensor:
+    """[items] Each item's place among the distinct `drawn`, or their count if it is not one."""
+    column = drawn.new_full((items,), len(drawn))
+    column[drawn] = torch.arange(len(drawn), device=drawn.device)
+    return column
 
 
 class _AgainstRivals(torch.autograd.Function):
