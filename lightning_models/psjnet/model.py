@@ -1,6 +1,6 @@
 """PSJNet-I, PSJNet-II and their ablations: one network with switches."""
 
-from typing import cast
+from typing import NamedTuple, cast
 
 import torch
 from pydantic import Field
@@ -27,6 +27,12 @@ class PSJNetConfig(RecurrentConfig):
     """Without it, the encoder's states go straight into the transfer GRU."""
     join: bool = True
     """Variant 2 only. Without it, the roles' last transferred states are summed."""
+
+
+class Gates(NamedTuple):
+    stream: Stream
+    values: Tensor
+    """[P, K, H] Eq. 4."""
 
 
 class Transfer(nn.Module):
@@ -82,8 +88,11 @@ class PSJNet(SequenceRecommender[PSJNetConfig]):
         return summarise(self._encode(histories, streams), self.transfers, streams, cuts)
 
     def roles(self, histories: Histories, domain: int) -> Tensor | None:
+        return widest(self.gates(histories, domain))
+
+    def gates(self, histories: Histories, domain: int) -> Gates | None:
         streams = self.indices_for(histories, {domain: histories.length[:, None]})
-        return gated_roles(self._encode(histories, streams), self.transfers, streams, domain)
+        return role_gates(self._encode(histories, streams), self.transfers, streams, domain)
 
     def _encode(self, histories: Histories, streams: Streams) -> list[Encoded]:
         encoded = []
@@ -109,19 +118,26 @@ def summarise(
     return summaries
 
 
-def gated_roles(
+def role_gates(
     encoded: list[Encoded], transfers: nn.ModuleList, streams: Streams, domain: int
-) -> Tensor | None:
-    """[B, L] The role whose gate is widest at each event outside `domain`, and -1 elsewhere."""
+) -> Gates | None:
+    """At each event outside `domain`. None without a split."""
     split = cast(Transfer, transfers[domain]).split if transfers else None
     if split is None:
         return None
     stream, own = streams.others[domain], encoded[domain]
-    roles = torch.full_like(stream.member, -1, dtype=torch.long)
-    if stream.sizes:
-        target = own.stream.state_at(own.states, stream.row, stream.column)
-        gates = split.gates(_source_states(encoded, domain, stream), target, stream.sizes)
-        roles[stream.row, stream.column] = gates.mean(-1).argmax(-1)
+    if not stream.sizes:
+        return Gates(stream, split.roles.expand(0, -1, -1))
+    target = own.stream.state_at(own.states, stream.row, stream.column)
+    return Gates(stream, split.gates(_source_states(encoded, domain, stream), target, stream.sizes))
+
+
+def widest(gates: Gates | None) -> Tensor | None:
+    """[B, L] The role whose gate is widest at each event that has gates, and -1 elsewhere."""
+    if gates is None:
+        return None
+    stream, roles = gates.stream, torch.full_like(gates.stream.member, -1, dtype=torch.long)
+    roles[stream.row, stream.column] = gates.values.mean(-1).argmax(-1)
     return roles
 
 

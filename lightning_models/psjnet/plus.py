@@ -16,7 +16,7 @@ from lightning_models.layers.encoder import Encoded
 from lightning_models.layers.products import Linear
 from lightning_models.loss_choice import ChoosesLoss, LossConfig
 from lightning_models.psjnet.encoders import encode
-from lightning_models.psjnet.model import PSJNetConfig, Transfer, gated_roles, summarise
+from lightning_models.psjnet.model import PSJNetConfig, Transfer, role_gates, summarise, widest
 from lightning_models.psjnet.roles import AdaptiveRoles, Casting
 from lightning_models.psjnet.streams import Streams
 from lightning_models.repeat_or_explore import Reading, RepeatOrExplore
@@ -130,7 +130,8 @@ class PSJNetPlus(RepeatOrExplore[PSJNetPlusConfig], ChoosesLoss[PSJNetPlusConfig
     def roles(self, histories: Histories, domain: int) -> Tensor | None:
         if (casting := self._cast(histories, [domain]).get(domain)) is None:
             streams = self.indices_for(histories, {domain: histories.length[:, None]})
-            return gated_roles(self._encode(histories, streams)[1], self.transfers, streams, domain)
+            encoded = self._encode(histories, streams)[1]
+            return widest(role_gates(encoded, self.transfers, streams, domain))
         read = histories.domain == domain if self.own_castings else histories.domain >= 0
         return casting.acted.argmax(-1).where(read, -1)
 
