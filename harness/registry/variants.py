@@ -17,8 +17,8 @@ def with_variants(
     """A grid is `MODEL.KEY=a,b,c`. An ablation that is among `models` keeps its own search."""
     variants: list[Entry] = []
     if ablations:
-        own = [entry.source for entry in models.values() if entry.kind == "new"]
-        own = [source for source in own if file_of(source) or source.startswith(IN_MEMORY)]
+        sources = [entry.source for entry in models.values()]
+        own = [source for source in sources if file_of(source) or source.startswith(IN_MEMORY)]
         for name, spec in load_specs(space, own).items():
             full = [models[other] for other in spec.ablation_of if other in models]
             if full and name not in models:

@@ -99,6 +99,13 @@ def test_own_ablations_take_the_best_config_and_are_no_rivals_of_their_model():
     assert list(searched.search) == ["lr"]
 
 
+def test_a_space_may_name_an_ablation_that_is_a_class():
+    project("mine: {}\nother: {ablation_of: mine}")
+    space = {"other": {"search": {"lr": [0.1, 0.2]}}}
+    entries = resolve(["work/mine.py:Mine", "work/mine.py:Other"], space=space)
+    assert with_variants(entries, [], True, space) == entries
+
+
 @pytest.mark.parametrize(
     ("entry", "cause"),
     [
