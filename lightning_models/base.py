@@ -1,7 +1,7 @@
 """The interface between a model and the harness."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
 import numpy as np
 import torch
@@ -27,6 +27,10 @@ class ModelConfig(BaseModel):
     never_searched: ClassVar[frozenset[str]] = frozenset()
     plain: ClassVar[dict[str, Any]] = {}
     """Settings that switch off what only speeds learning up. `--preset paper` starts from them."""
+
+    def for_part(self, events: int, of: int) -> Self:
+        """The settings for timing a fit on `events` of the data's, with that share of its work."""
+        return self
 
 
 class TrainedConfig(ModelConfig):

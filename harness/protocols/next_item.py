@@ -14,7 +14,7 @@ from harness.protocols.repeats import is_repeat
 from harness.protocols.split import REFITTED, Cases, Development, Refit, Split
 from harness.protocols.stitching import stitch
 from harness.protocols.twins import same_accounts
-from lightning_models.data.log import Catalogue, Ints, Log
+from lightning_models.data.log import Asked, Catalogue, Ints, Log
 
 MIN_REPEAT_SHARE = 0.01
 TRAIN, VALID, TEST = range(3)
@@ -51,7 +51,10 @@ def split_events(
         accounts, targets = accounts_of(events["account"][rows]), tuple(range(len(domains)))
         catalogue = Catalogue(domains, sizes, len(accounts), targets, max_history=options.history)
         log, account = to_log(subset(events, rows), item[rows], accounts)
-        return catalogue, stitch(log, account)[0] if windows else log, accounts
+        log = stitch(log, account)[0] if windows else log
+        earlier = "time" in events and events["time"][rows].max() < events["time"][~rows].min()
+        asked: Asked = "later" if earlier else "finals" if asks else "any"
+        return catalogue, replace(log, asked=asked), accounts
 
     def cases(index: int, accounts: pd.Index, exclude: np.ndarray) -> tuple[Cases, np.ndarray]:
         """With the rows of `events` that their log holds."""

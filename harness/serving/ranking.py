@@ -29,6 +29,7 @@ def as_cases(events: pd.DataFrame, account: np.ndarray, task: Task, domain: int)
         domain=events["domain"].to_numpy(np.int64),
         known=np.zeros(len(events), np.int64),
         lines=None,
+        asked="any",
         **{name: events[name].to_numpy(kinds[name]) for name in optional},
     )
     first, end = log.bounds[:-1], log.bounds[1:]

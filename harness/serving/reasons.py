@@ -46,7 +46,7 @@ def explain(
         return scores.log_softmax(1)[:, items]
 
     chunks = batches(np.full(len(times), length), model, domain)
-    without = [strength(_keeping(history, group != torch.tensor(c)[:, None])) for c in chunks]
+    without = [strength(history.keeping(group != torch.tensor(c)[:, None])) for c in chunks]
     effects = (strength(history) - torch.cat(without)).T  # [items, the history's items]
     effects = effects.where(effects > NOISE, 0)
 
@@ -62,15 +62,3 @@ def explain(
         )
         for effect, role, best in zip(effects, by_role, strongest, strict=True)
     ]
-
-
-def _keeping(history: Histories, keep: Tensor) -> Histories:
-    """A history for each row of `keep` [B, L], with the gaps closed."""
-    order = (~keep).argsort(dim=1, stable=True)
-    return Histories(
-        item=history.item[0, order],
-        domain=history.domain[0, order].where(keep.gather(1, order), -1),
-        account=history.account.expand(len(keep)),
-        time=None if history.time is None else history.time[0, order],
-        rating=None if history.rating is None else history.rating[0, order],
-    )

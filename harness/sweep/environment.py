@@ -10,7 +10,7 @@ from harness import __version__
 from harness.results.manifest import Environment
 from harness.sweep.resources import Capacity, Resources, describe
 
-LIBRARIES = ("torch", "pytorch-lightning", "ray", "optuna", "numpy", "pandas")
+LIBRARIES = ("torch", "pytorch-lightning", "ray", "optuna", "numpy", "pandas", "lightgbm")
 
 
 def environment(

@@ -71,7 +71,8 @@ class Probe:
         data, kind, scale = self.data, entry.model_class(), len(self.data.train) / len(part)
         device = self.device if entry.trained else torch.device("cpu")
         torch.manual_seed(0)
-        model = kind(kind.Config.model_validate(entry.base), data.catalogue)
+        config = kind.Config.model_validate(entry.base).for_part(len(part), len(data.train))
+        model = kind(config, data.catalogue)
         preparing = scale * timed(lambda: model.prepare(part), device)
         training, validations = 0.0, 1
         if isinstance(model, TrainedRecommender):

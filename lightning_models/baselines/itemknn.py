@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from pydantic import Field
 from scipy.sparse import csr_array
-from torch import nn
+from torch import Tensor, nn
 
 from lightning_models.baselines.neighbours import NeighbourConfig, Neighbours
 from lightning_models.data.histories import Histories
@@ -61,9 +61,12 @@ class ItemKNN(Neighbours[ItemKNNConfig]):
 
     def votes(self, histories: Histories, domain: int) -> csr_array:
         voting = histories.domain >= 0 if self.config.cross_domain else histories.domain == domain
-        newer = (voting.sum(1, keepdim=True) - voting.cumsum(1))[voting]
-        decay = self.config.decay if self.catalogue.max_history else 1.0
-        weight = torch.pow(decay, newer).numpy()
-        shape = (len(voting), sum(self.catalogue.sizes))
-        history = csr_array((weight, self.events(histories, voting)), shape)
+        history = self.faded(histories, voting, self.config.decay)
         return history @ self.similar[domain].matrix(self.catalogue.sizes[domain])
+
+    def faded(self, histories: Histories, voting: Tensor, decay: float) -> csr_array:
+        """[B, all items] The `voting` [B, L] events, each `decay` times the next one's weight."""
+        newer = (voting.sum(1, keepdim=True) - voting.cumsum(1))[voting]
+        weight = torch.pow(decay if self.catalogue.max_history else 1.0, newer).numpy()
+        shape = (len(voting), sum(self.catalogue.sizes))
+        return csr_array((weight, self.events(histories, voting)), shape)

@@ -1,5 +1,7 @@
 """What followed the same last few items in training."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 from pydantic import Field
@@ -30,14 +32,17 @@ class Followers(nn.Module):
     item: Tensor
     score: Tensor
     """[entries] Above every score of a shorter context."""
+    accounts: Tensor | None
+    """[entries] How many accounts had each, if the model counts those."""
 
     def __init__(self) -> None:
         super().__init__()
         for name in ("keys", "bounds", "item", "score"):
             self.register_buffer(name, torch.zeros(0, dtype=torch.long))
+        self.register_buffer("accounts", None)
 
     def count(
-        self, key: Ints, item: Ints, lower: Ints, items: int, floor: int
+        self, key: Ints, item: Ints, lower: Ints, items: int, floor: int, account: Ints | None
     ) -> tuple[Ints, Ints]:
         """Tabulate events. Equal counts are ordered by `lower`, their score one level down.
 
@@ -52,12 +57,17 @@ class Followers(nn.Module):
         self.keys, self.bounds, self.item, self.score = map(
             torch.from_numpy, (keys, bounds, entries % items, score)
         )
+        if account is not None:
+            once = np.unique(account * len(entries) + entry) % max(1, len(entries))
+            self.accounts = torch.from_numpy(np.bincount(once, minlength=len(entries))).int()
         return context, score[entry]
 
 
 class NGram(Pop[NGramConfig]):
     Config = NGramConfig
     needs = frozenset({"order"})
+    counts_accounts = False
+    """Whether its tables also say how many accounts had each entry."""
 
     def __init__(self, config: NGramConfig, catalogue: Catalogue) -> None:
         super().__init__(config, catalogue)
@@ -72,17 +82,26 @@ class NGram(Pop[NGramConfig]):
             # Each event's visible past is stream[begin:end].
             begin, end = np.searchsorted(own, [train.first[own], train.cut[own]])
             item, context = stream, np.zeros_like(stream)
-            score = self.counts(domain).numpy()[stream]
+            score, account = self.counts(domain).numpy()[stream], train.account[train.sequence[own]]
             for back, table in enumerate(self.tables[domain], start=1):
                 floor, reach = int(score.max(initial=0)), end - back >= begin
-                item, context, score, begin, end = (
-                    values[reach] for values in (item, context, score, begin, end)
+                item, context, score, begin, end, account = (
+                    values[reach] for values in (item, context, score, begin, end, account)
                 )
                 key = context * items + stream[end - back]
-                context, score = table.count(key, item, score, items, floor)
+                by = account if self.counts_accounts else None
+                context, score = table.count(key, item, score, items, floor, by)
 
     def score(self, histories: Histories, domain: int) -> Tensor:
         scores = super().score(histories, domain)
+        for table, row, entry in self.matches(histories, domain):
+            scores[row, table.item[entry]] = table.score[entry].double()
+        return scores
+
+    def matches(
+        self, histories: Histories, domain: int
+    ) -> Iterator[tuple[Followers, Tensor, Tensor]]:
+        """Shortest context first: its table, and pairs of a history and an entry that fits it."""
         own = histories.domain == domain
         age = own.flip(1).cumsum(1).flip(1) * own  # [B, L]; 1 for the domain's newest event
         row = torch.arange(len(own), device=own.device)
@@ -91,7 +110,7 @@ class NGram(Pop[NGramConfig]):
             if not len(table.keys):
                 break
             at = age[row] == back
-            key = context * scores.shape[1] + (histories.item[row] * at).sum(1)
+            key = context * self.catalogue.sizes[domain] + (histories.item[row] * at).sum(1)
             context = torch.searchsorted(table.keys, key).clamp_max(len(table.keys) - 1)
             found = at.any(1) & (table.keys[context] == key)
             row, context = row[found], context[found]
@@ -100,5 +119,4 @@ class NGram(Pop[NGramConfig]):
             owner = torch.repeat_interleave(length)
             entry = torch.arange(len(owner), device=own.device)
             entry += (start - (length.cumsum(0) - length))[owner]
-            scores[row[owner], table.item[entry]] = table.score[entry].double()
-        return scores
+            yield table, row[owner], entry

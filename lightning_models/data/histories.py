@@ -55,6 +55,17 @@ class Histories(NamedTuple):
             rating=None if log.rating is None else take(log.rating),
         )
 
+    def keeping(self, keep: Tensor) -> "Histories":
+        """Only the events of `keep` [B, L], with the gaps closed. One history may serve all B."""
+        order = (~keep).argsort(dim=1, stable=True)
+        return Histories(
+            item=self.item.take_along_dim(order, 1),
+            domain=self.domain.take_along_dim(order, 1).where(keep.gather(1, order), -1),
+            account=self.account.expand(len(keep)),
+            time=None if self.time is None else self.time.take_along_dim(order, 1),
+            rating=None if self.rating is None else self.rating.take_along_dim(order, 1),
+        )
+
     def padded(self, rows: int, events: int) -> "Histories":
         """With empty histories added, and more padding."""
         return Histories._make(

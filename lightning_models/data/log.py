@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from pydantic import Field, InstanceOf
 from lightning_models.data.item_table import ItemTable
 
 Ints = NDArray[np.int64]
+Asked = Literal["any", "finals", "later"]
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,9 @@ class Log:
     rating: NDArray[np.float32] | None = None
     lines: "Log | None" = None
     """Where the sequences were stitched together from overlapping lines, those lines."""
+    asked: Asked = "any"
+    """Of training data, what the held-out cases ask for: `later` events than all of these, only
+    sequences' `finals`, or `any`."""
 
     def __len__(self) -> int:
         return len(self.item)
@@ -84,9 +88,10 @@ class Log:
         """The offset at which each event's history ends: the one rule of visibility."""
         return self.first + self.known
 
-    def take(self, sequences: Ints) -> "Log":
-        """Only these sequences, and no `lines`."""
-        start, stop = self.bounds[sequences], self.bounds[sequences + 1]
+    def take(self, sequences: Ints, lengths: Ints | None = None) -> "Log":
+        """Only these sequences, or their first `lengths` events, and no `lines`."""
+        start = self.bounds[sequences]
+        stop = self.bounds[sequences + 1] if lengths is None else start + lengths
         _, at = spans(start, stop)
         return Log(
             bounds=np.append(0, (stop - start).cumsum()),
@@ -96,6 +101,7 @@ class Log:
             known=self.known[at],
             time=None if self.time is None else self.time[at],
             rating=None if self.rating is None else self.rating[at],
+            asked=self.asked,
         )
 
     def sample(self, events: int) -> "Log":

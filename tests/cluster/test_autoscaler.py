@@ -95,6 +95,7 @@ def test_a_refusal_is_shown_the_rest_goes_on_and_the_sweep_resumes_once_workers_
     assert {fit["gpus"] for fit in read_journal("journal")} == {1}
 
 
+@pytest.mark.thorough
 def test_the_forecast_and_the_time_budget_count_the_workers_that_came(cluster):
     QUOTA.write_text("0")
     cluster(2, workers=8)

@@ -26,13 +26,14 @@ VARIANTS = [
     *("gru4rec loss=bpr-max", "gru4rec loss=top1-max", "history skip_last=false"),
     *("cdt source_positives=false", "sasrec mixed=true", "hgru4rec propagate=true"),
     "psjnet2 softmax=sampled softmax_samples=32",
-    "psjnet-plus encoder=gru tied=false variant=2 split=true",
+    "psjnet-plus adaptive=true encoder=gru tied=false variant=2 split=true",
     "gru4rec-repeat softmax=sampled softmax_samples=32",
-    "psjnet-plus repeat=false adaptive=false cross_domain=false loss=bpr-max",
+    "psjnet-plus repeat=false cross_domain=false loss=bpr-max",
     "itemknn cross_domain=true itself=true",
     *("ease max_side=100", "ials cross_domain=false factors=4", "stan cross_domain=false"),
     *("lightgcn cross_domain=true", "bert4rec mixed=false", "c2dsr tied=false"),
     *("gru4rec item_features=true", "sasrec item_features=true"),
+    "ranker network=sasrec item_features=true cross_domain=false",
 ]
 ORDER_FREE = [
     v for v in VARIANTS if "order" not in model_class(load_specs()[v.split()[0]].source).needs
@@ -60,6 +61,8 @@ def contract(variant, ratings):
         quick = quick | {"lr": 0.005}
     if name in ("lightgcn", "bitgcf"):  # Each step propagates over the whole graph.
         quick = {"batch_size": 2048, "factors": 16, "lr": 0.03}
+    if name == "ranker":
+        quick = {"cases": 600, "folds": 2, "trees": 8, "candidates": 50, "network_epochs": 1}
     config = model.Config(**entry.base | {k: v for k, v in quick.items() if k in entry.base})
     return Contract(model, config, epochs=15 if order_free else 6, ratings=ratings)
 

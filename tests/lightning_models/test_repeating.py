@@ -21,6 +21,7 @@ def build(name, text, **config):
     log, catalogue, _ = logged(text)
     torch.manual_seed(0)
     kind = model_class(load_specs()[name].source)
+    config |= {"adaptive": True} if name == "psjnet-plus" else {}
     model = kind(kind.Config(hidden_size=6, dropout=0, **config), catalogue).double()
     model.prepare(log)
     for parameter in model.parameters():

@@ -54,7 +54,7 @@ def test_agreement_is_the_share_of_pairs_that_are_right(events):
 
 def test_planted_members_are_found(demo_split):
     data = demo_split.development
-    config = PSJNetPlusConfig(hidden_size=32, lr=0.01, batch_size=32)
+    config = PSJNetPlusConfig(adaptive=True, hidden_size=32, lr=0.01, batch_size=32)
     matches = fit(PSJNetPlus, config, data, max_epochs=6).roles(data.valid)
     assert set(matches) == {"V", "E"}
     for match in matches.values():
@@ -78,7 +78,7 @@ def test_psjnet_gives_roles_to_the_other_domains_events(variant):
 def test_without_the_other_domain_psjnet_plus_neither_reads_it_nor_learns_from_it(encoder):
     log, catalogue, _ = logged(["A1 B1 A2 B2 B3 A3 B1", "A1 A2 A3", "B3 B3 A1 A2 B2 A3"])
     torch.manual_seed(0)
-    config = PSJNetPlusConfig(hidden_size=8, cross_domain=False, encoder=encoder)
+    config = PSJNetPlusConfig(hidden_size=8, adaptive=True, cross_domain=False, encoder=encoder)
     model = PSJNetPlus(config, catalogue).eval()
     model.prepare(log)
     scores = model.score(whole_histories(log), 0)

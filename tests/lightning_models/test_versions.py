@@ -19,11 +19,11 @@ from harness.training.fit import fit
 from lightning_models.data.histories import Histories
 
 FILE = Path(__file__).with_name("versions.json")
-SMALL = {"hidden_size": 6, "factors": 4, "pretrain_epochs": 1, "softmax_samples": 8}
+SMALL = {"hidden_size": 6, "factors": 4, "pretrain_epochs": 1, "softmax_samples": 8, "trees": 3}
 MODELS = [
     *load_specs(),
     *("gru4rec loss=bpr-max", "gru4rec loss=top1-max", "gru4rec-repeat softmax=sampled"),
-    *("psjnet-plus cross_domain=false", "psjnet2 targets=last", "sasrec mixed=true"),
+    *("psjnet-plus adaptive=true cross_domain=false", "psjnet2 targets=last", "sasrec mixed=true"),
 ]
 
 

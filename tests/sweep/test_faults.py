@@ -147,6 +147,7 @@ def test_a_trial_that_always_dies_is_failed_after_two_retries():
     assert "pop" in done.stdout.partition("Domain V")[2]
 
 
+@pytest.mark.thorough
 def test_a_sweep_extends_refuses_a_change_and_redoes_one_model():
     Path("space.yaml").write_text("gru4rec: {search: {lr: [0.012, 0.03]}}")
     line = f"{LOCAL} --space space.yaml --set hidden_size=16"

@@ -1,0 +1,1 @@
+"""`ranker`: cheap models propose candidates, and boosted trees order them."""
