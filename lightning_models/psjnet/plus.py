@@ -40,7 +40,7 @@ class PSJNetPlusConfig(LossConfig, PSJNetConfig):
     """Without it, the encoder's states go straight into the transfer GRU."""
     repeat: bool = True
     """Decode by repeat or explore: a pointer into the history beside the catalogue's softmax."""
-    adaptive: bool = True
+    adaptive: bool = False
     """Infer who acts next, and weigh the history by it. Without it, only recency weighs."""
     encoder: Literal["gru", "attention"] = "attention"
     """What reads each domain's events."""
@@ -62,6 +62,7 @@ class PSJNetPlus(RepeatOrExplore[PSJNetPlusConfig], ChoosesLoss[PSJNetPlusConfig
     """Its summary is a mix of PSJNet's states, plus weighted means of the history's items."""
 
     Config = PSJNetPlusConfig
+    version = 2
 
     def __init__(self, config: PSJNetPlusConfig, catalogue: Catalogue) -> None:
         size, domains = config.hidden_size, range(len(catalogue.domains))
