@@ -1,4 +1,7 @@
-"""The first stage, fitted to one set of events: it proposes candidates and describes them."""
+"""The first stage, fitted to one set of events: it proposes candidates and describes them.
+
+Stored trees know the features only by their places, so a change to those needs a migration.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple

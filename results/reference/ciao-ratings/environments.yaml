@@ -1,8 +1,8 @@
-- started: '2027-01-01T07:04:58+00:00'
-  commit: 6b3d801e9f36a6ce3c461a2c625ae830ed274e97
+- started: '2027-01-04T17:36:22+00:00'
+  commit: 63e2af95140e4002533b104e180384b7f192c821
   versions:
     python: 3.11.7
-    crossrec-harness: 0.1.0
+    crossrec-harness: 0.2.0
     torch: 2.13.0+cpu
     pytorch-lightning: 2.6.6
     ray: 2.61.0
