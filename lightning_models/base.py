@@ -119,18 +119,15 @@ class Recommender(LightningModule, Generic[C]):
         for prefix, module in self.named_modules():
             for own_name, buffer in module._buffers.items():
                 stored = weights.get(f"{prefix}.{own_name}".lstrip("."))
-                if stored is None:
-                    continue
-                if buffer is not None and _is_dense_as(buffer, stored):
-                    buffer.resize_(stored.shape)
-                else:
+                if stored is not None and (buffer is None or not _is_dense_as(buffer, stored)):
                     device = self.device if buffer is None else buffer.device
                     module._buffers[own_name] = stored.to(device, copy=True)
         self.load_state_dict(weights)
 
 
 def _is_dense_as(buffer: Tensor, stored: Tensor) -> bool:
-    return buffer.layout == stored.layout == torch.strided and buffer.dtype == stored.dtype
+    alike = (buffer.dtype, buffer.shape) == (stored.dtype, stored.shape)
+    return alike and buffer.layout == stored.layout == torch.strided
 
 
 class TrainedRecommender(Recommender[T], LossTerms):
