@@ -18,7 +18,13 @@ from lightning_models.decoders.softmax_loss import sampled_softmax_loss
 
 VARIANTS = [
     *("gru4rec", "gru4rec loss=bpr-max", "gru4rec-repeat", "hgru4rec", "psjnet1", "psjnet2"),
-    *("sasrec", "sasrec mixed=true", "sasrec-repeat", "psjnet-plus", "psjnet-plus adaptive=true encoder=gru"),
+    *(
+        "sasrec",
+        "sasrec mixed=true",
+        "sasrec-repeat",
+        "psjnet-plus",
+        "psjnet-plus adaptive=true encoder=gru",
+    ),
     *("abxi", "c2dsr contrast=0", "dagcn"),
 ]
 

@@ -19,7 +19,15 @@ from lightning_models.data.item_vectors import centred, text_vectors
 
 NETWORKS = [
     *("gru4rec", "gru4rec loss=bpr-max", "hgru4rec", "gru4rec-repeat", "psjnet1", "psjnet-plus"),
-    *("psjnet-plus adaptive=true tied=false", "sasrec", "bert4rec", "c2dsr", "c2dsr tied=false", "abxi", "dagcn"),
+    *(
+        "psjnet-plus adaptive=true tied=false",
+        "sasrec",
+        "bert4rec",
+        "c2dsr",
+        "c2dsr tied=false",
+        "abxi",
+        "dagcn",
+    ),
 ]
 
 
