@@ -23,6 +23,7 @@ ORDER_FREE = {"batch_size": 256, "pretrain_epochs": 4}
 GRAPH = {"batch_size": 2048, "factors": 16, "lr": 0.03}
 QUICK = {"fnn": ORDER_FREE | {"lr": 0.005}, "lightgcn": GRAPH, "bitgcf": GRAPH}
 QUICK["deepcdt"] = QUICK["fnn"]
+QUICK["ranker"] = {"cases": 600, "folds": 2, "trees": 8}
 """Settings with which a model learns the planted signal in seconds."""
 BENCHED = "gru4rec,sasrec,sasrec-repeat,psjnet1,psjnet2,psjnet-plus,bprmf,deepcdt"
 
