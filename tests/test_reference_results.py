@@ -15,7 +15,7 @@ from harness.report.leaderboard import build_leaderboard
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results" / "reference"
 ACCOUNTS, PAPER, CIAO = "hvideo-part-accounts", "hvideo-part-paper", "ciao-ratings"
-AMAZON = "amazon-food-kitchen-time"
+AMAZON, ABLATIONS = "amazon-food-kitchen-time", "hvideo-part-ablations"
 keep = runpy.run_path(str(ROOT / "benchmarks" / "keep_reference.py"))["keep"]
 
 
@@ -71,9 +71,12 @@ def test_the_docs_quote_validation_scores(heading, sweep, columns):
         assert cells == [f"{100 * valid[model, *column]:.2f}" for column in columns], model
 
 
-@pytest.mark.parametrize("heading", ["Split, join and the other domain", "The number of roles"])
-def test_the_docs_quote_differences(heading):
-    table = differences(ACCOUNTS)
+@pytest.mark.parametrize(
+    ("heading", "sweep"),
+    [("Split, join and the other domain", ABLATIONS), ("The number of roles", ACCOUNTS)],
+)
+def test_the_docs_quote_differences(heading, sweep):
+    table = differences(sweep)
     for model, cells in table_under("docs/results.md", heading).items():
         for at, domain in (0, "V"), (2, "E"):
             row = table.loc[model, domain, "mrr@20"]
@@ -115,7 +118,7 @@ def test_only_summaries_are_kept():
     keep(sweep, Path("kept"))
     names = {file.name for file in Path("kept", sweep.name).iterdir()}
     assert {Path(name).suffix for name in names} == {".md", ".csv", ".yaml"}
-    for kept in ACCOUNTS, PAPER, AMAZON, CIAO:
+    for kept in ACCOUNTS, ABLATIONS, PAPER, AMAZON, CIAO:
         assert {file.name for file in (REFERENCE / kept).iterdir()} == names
 
 
