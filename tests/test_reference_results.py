@@ -71,12 +71,9 @@ def test_the_docs_quote_validation_scores(heading, sweep, columns):
         assert cells == [f"{100 * valid[model, *column]:.2f}" for column in columns], model
 
 
-@pytest.mark.parametrize(
-    ("heading", "sweep"),
-    [("Split, join and the other domain", ABLATIONS), ("The number of roles", ACCOUNTS)],
-)
-def test_the_docs_quote_differences(heading, sweep):
-    table = differences(sweep)
+@pytest.mark.parametrize("heading", ["Split, join and the other domain", "The number of roles"])
+def test_the_docs_quote_differences(heading):
+    table = differences(ABLATIONS)
     for model, cells in table_under("docs/results.md", heading).items():
         for at, domain in (0, "V"), (2, "E"):
             row = table.loc[model, domain, "mrr@20"]

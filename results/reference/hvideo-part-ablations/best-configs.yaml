@@ -64,3 +64,14 @@ psjnet2-no-s:
     3: {V: 4.333, E: 6}
     4: {V: 5.333, E: 5.333}
     5: {V: 5.667, E: 6.667}
+psjnet1@roles=1:
+  config: {batch_size: 64, lr: 0.012, averaging: 0.2, hidden_size: 90, dropout: 0.35,
+    weight_decay: 0.1, warm_up: 30, start: popularity, clip: 5.0, targets: all, softmax: sampled,
+    softmax_samples: 1024, fixed_shapes: false, item_features: false, id_dropout: 0.3,
+    roles: 1, cross_domain: true, variant: 1, split: true, join: true}
+  best_epochs:
+    1: {V: 6, E: 7.667}
+    2: {V: 6, E: 5}
+    3: {V: 7, E: 7.333}
+    4: {V: 10.667, E: 8.333}
+    5: {V: 5, E: 3.333}
