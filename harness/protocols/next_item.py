@@ -14,9 +14,8 @@ from harness.protocols.repeats import is_repeat
 from harness.protocols.split import REFITTED, Cases, Development, Refit, Split
 from harness.protocols.stitching import stitch
 from harness.protocols.twins import same_accounts
-from lightning_models.data.log import Asked, Catalogue, Ints, Log
+from lightning_models.data.log import MIN_REPEAT_SHARE, Asked, Catalogue, Ints, Log
 
-MIN_REPEAT_SHARE = 0.01
 TRAIN, VALID, TEST = range(3)
 MAX_ACCOUNTS_OF_A_PERSON = 10
 """A `member` that is usually in more accounts than this is a role, such as "child"."""

@@ -11,6 +11,7 @@ from lightning_models.base import ModelConfig
 from lightning_models.baselines.pop import Pop
 from lightning_models.data.histories import Histories
 from lightning_models.data.log import Catalogue, Ints, Log
+from lightning_models.layers.counts import accounts_with
 
 
 class NGramConfig(ModelConfig):
@@ -58,8 +59,7 @@ class Followers(nn.Module):
             torch.from_numpy, (keys, bounds, entries % items, score)
         )
         if account is not None:
-            once = np.unique(account * len(entries) + entry) % max(1, len(entries))
-            self.accounts = torch.from_numpy(np.bincount(once, minlength=len(entries))).int()
+            self.accounts = torch.from_numpy(accounts_with(entry, account, len(entries))).int()
         return context, score[entry]
 
 

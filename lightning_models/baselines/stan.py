@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from lightning_models.baselines.neighbours import NeighbourConfig, Neighbours
 from lightning_models.data.histories import Histories
 from lightning_models.data.item_sets import domain_items
-from lightning_models.data.log import Catalogue, Ints, Log, spans
+from lightning_models.data.log import Catalogue, Log, last_of_each, spans
 from lightning_models.layers.sparse_rows import SparseRows, product_blocks, stacked, strongest
 
 MAX_AGE = 500
@@ -37,7 +37,7 @@ class STAN(Neighbours[STANConfig]):
     def prepare(self, train: Log) -> None:
         super().prepare(train)
         item = self.catalogue.global_items(train.domain, train.item)
-        last = _last_of_each(train.sequence, item)
+        last = last_of_each(train.sequence, item)
         shape = len(train.account), sum(self.catalogue.sizes)
         places = csr_array(
             ((last - train.first[last] + 1.0), (train.sequence[last], item[last])), shape
@@ -56,7 +56,7 @@ class STAN(Neighbours[STANConfig]):
         (row, item), age = self.events(histories, read), ages[read].numpy()
         by_age = np.zeros((len(read), min(MAX_AGE, read.shape[1])), np.int64)
         by_age[row, age] = item
-        last = _last_of_each(row, item)
+        last = last_of_each(row, item)
         row, item, age = row[last], item[last], age[last]
         # One product gives the similarity, and in its imaginary part the latest shared item's age.
         weight = np.exp(-age / config.recency) / np.bincount(row)[row] ** 0.5 + 1j * 4.0**-age
@@ -77,9 +77,3 @@ class STAN(Neighbours[STANConfig]):
             cell = row[pair].astype(np.int64) * shape[1] + own.indices[entry]
             blocks.append(csr_array(np.bincount(cell, vote, shape[0] * shape[1]).reshape(shape)))
         return stacked(blocks)
-
-
-def _last_of_each(owner: Ints, item: Ints) -> Ints:
-    """The offset of each owner's last event of each item."""
-    key = owner * (item.max(initial=0) + 1) + item
-    return len(key) - 1 - np.unique(key[::-1], return_index=True)[1]

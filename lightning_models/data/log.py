@@ -13,6 +13,9 @@ from lightning_models.data.item_table import ItemTable
 Ints = NDArray[np.int64]
 Asked = Literal["any", "finals", "later"]
 
+MIN_REPEAT_SHARE = 0.01
+"""With a smaller share of repeats among its events, a domain counts as one without any."""
+
 
 @dataclass(frozen=True)
 class Catalogue:
@@ -114,9 +117,13 @@ class Log:
 
     def finals(self) -> Ints:
         """The offsets, ascending, of each sequence's last event in each of its domains."""
-        stream = self.sequence * (self.domain.max(initial=0) + 1) + self.domain
-        _, from_end = np.unique(stream[::-1], return_index=True)
-        return np.sort(len(self) - 1 - from_end)
+        return np.sort(last_of_each(self.sequence, self.domain))
+
+
+def last_of_each(owner: Ints, value: Ints) -> Ints:
+    """The offset of each owner's last event with each value."""
+    key = owner * (value.max(initial=0) + 1) + value
+    return len(key) - 1 - np.unique(key[::-1], return_index=True)[1]
 
 
 def spans(start: Ints, stop: Ints) -> tuple[Ints, Ints]:

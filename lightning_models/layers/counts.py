@@ -4,7 +4,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lightning_models.data.log import Catalogue, Log
+from lightning_models.data.log import Catalogue, Ints, Log
+
+
+def accounts_with(entry: Ints, account: Ints, entries: int) -> Ints:
+    """[entries] How many accounts have each, from every event's `entry` and `account`."""
+    return np.bincount(np.unique(account * entries + entry) % max(1, entries), minlength=entries)
 
 
 class ItemCounts(nn.Module):

@@ -4,12 +4,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lightning_models.data.log import Catalogue, Log
+from lightning_models.data.log import MIN_REPEAT_SHARE, Catalogue, Log, last_of_each
 
 HABITS = ("accounts", "events each", "returners", "returns", "bounces", "opens", "rating")
 PRIOR = 3
 """A rate is drawn towards its mean over the items, as if by this many more accounts."""
-MIN_REPEAT_SHARE = 0.01
 
 
 class ItemHabits(nn.Module):
@@ -49,7 +48,7 @@ def _habits(train: Log, own: np.ndarray, size: int) -> tuple[Tensor, bool]:
 
     key = sequence * size + item
     returns = np.ones(len(own), bool)
-    returns[len(own) - 1 - np.unique(key[::-1], return_index=True)[1]] = False
+    returns[last_of_each(sequence, item)] = False
     bounces = key == np.append(key, [-1, -1])[2:]
     opens = np.diff(sequence, prepend=-1) != 0
     rating = np.zeros(len(own)) if train.rating is None else train.rating[own]

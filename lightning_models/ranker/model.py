@@ -47,12 +47,12 @@ class Ranker(Recommender[RankerConfig]):
             proposer.prepare(fold.counted, self.workshop, seed)
             for cases in fold.cases:
                 for domain, histories, batch in cases.batches(catalogue):
-                    yield batch, _marked(proposer.propose(histories, domain), batch.typical)
+                    yield batch, proposer.propose(histories, domain, batch.typical)
                     self.workshop.alive()
 
     def score(self, histories: Histories, domain: int) -> Tensor:
         """The candidates' are logits. The other items follow, in the order of their proposal."""
-        proposal = _marked(self.proposer.propose(histories.to(torch.device("cpu")), domain), True)
+        proposal = self.proposer.propose(histories.to(torch.device("cpu")), domain)
         candidates, proposed = proposal.candidates, proposal.features["proposed"]
         table = proposal.table(np.arange(len(candidates)), proposal.features["place"])
         logits = proposed + self.trees(table)
@@ -64,11 +64,6 @@ class Ranker(Recommender[RankerConfig]):
         super().restore(weights)
         self.trees.booster = None
         self.proposer.counting.forget()
-
-
-def _marked(proposal: Proposal, typical: bool) -> Proposal:
-    mark = {"typical": np.full((len(proposal.candidates), 1), typical)}
-    return proposal._replace(features=proposal.features | mark)
 
 
 def _examples(cases: Cases, proposal: Proposal, width: int, rng: np.random.Generator) -> Examples:

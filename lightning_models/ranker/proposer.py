@@ -62,13 +62,12 @@ class Proposer(nn.Module):
         if self.network:
             self.network.prepare(train, workshop, seed)
 
-    def propose(self, histories: Histories, domain: int) -> Proposal:
-        """`histories` are on the CPU."""
+    def propose(self, histories: Histories, domain: int, typical: bool = True) -> Proposal:
+        """`histories` are on the CPU. They are `typical` if chosen as the real cases are."""
         if not self.config.cross_domain:
             histories = histories.keeping(histories.domain == domain)
-        if not (timed := bool(len(self.trends.starts))):
-            histories = histories._replace(time=None)
-        past, views = OwnPast(histories, domain), list(self._views(histories, domain))
+        now = self.trends.now(histories) if len(self.trends.starts) else None
+        past, views = OwnPast(histories, domain), list(self._views(histories, domain, now))
         habits = self.habits(domain).cpu().numpy()
         chance = _mixture(views, past, habits[:, 0], bool(self.habits.repeats[domain]))
         count = min(self.config.candidates, chance.shape[1])
@@ -87,15 +86,15 @@ class Proposer(nn.Module):
             last = np.where(past.real[:, :1], habits.T[:, past.item[:, :1]], np.nan)
             features |= {f"last's {name}": v for name, v in zip(HABITS, last, strict=True)}
             features |= past.patterns(candidates) | _rates(features)
-        if timed:
-            now = self.trends.now(histories)
+        if now is not None:
             features |= self.trends.ages(now, domain, candidates) | past.pauses(now, candidates)
+        features["typical"] = np.full((len(best), 1), typical)
         return Proposal(chance, candidates, features)
 
-    def _views(self, histories: Histories, domain: int) -> Iterator[View]:
+    def _views(self, histories: Histories, domain: int, now: np.ndarray | None) -> Iterator[View]:
         yield from self.counting.of(histories, domain, self.habits.values[:, 0].cpu().numpy())
-        if len(self.trends.starts):
-            yield from self.trends.views(self.trends.now(histories), domain)
+        if now is not None:
+            yield from self.trends.views(now, domain)
         if self.likeness:
             yield from self.likeness.views(histories, domain)
         if self.network:

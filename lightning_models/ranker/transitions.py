@@ -2,10 +2,12 @@
 
 import numpy as np
 from pydantic import Field
+from scipy.sparse import csr_array
 
 from lightning_models.baselines.itemknn import ItemKNN, ItemKNNConfig
 from lightning_models.data.log import Ints, Log
-from lightning_models.layers.sparse_rows import counted, strongest
+from lightning_models.layers.counts import accounts_with
+from lightning_models.layers.sparse_rows import strongest
 
 
 class TransitionsConfig(ItemKNNConfig):
@@ -35,9 +37,9 @@ class Transitions(ItemKNN):
             voter, voted = self._pairs(train, target, counts)
             size = self.catalogue.sizes[target]
             pairs, pair = np.unique(item[voter] * size + train.item[voted], return_inverse=True)
-            once = np.unique(train.account[train.sequence[voted]] * len(pairs) + pair)
-            row, column = np.divmod(pairs[once % max(1, len(pairs))], size)
-            table.keep(strongest(counted(row, column, (items, size)), self.config.neighbours))
+            accounts = accounts_with(pair, train.account[train.sequence[voted]], len(pairs))
+            matrix = csr_array((accounts.astype(np.float32), np.divmod(pairs, size)), (items, size))
+            table.keep(strongest(matrix, self.config.neighbours))
 
     def _pairs(self, train: Log, target: int, counts: np.ndarray) -> tuple[Ints, Ints]:
         """The offsets of the voting event and of the event in `target`, for every pair."""

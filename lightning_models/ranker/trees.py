@@ -52,10 +52,10 @@ class Trees(nn.Module):
         import lightgbm  # It loads OpenMP, which only this model should depend on.
 
         learnt, aside = [], []
-        for part in examples:
+        for part in examples if config.trees else ():
             learnt.append(part.take(part.account % 10 != 0))
             aside.append(part.take(part.account % 10 == 0))
-        if not config.trees or sum(len(part.start) for part in learnt) < MIN_CASES:
+        if sum(len(part.start) for part in learnt) < MIN_CASES:
             return
         width, settings = learnt[0].start.shape[1], _settings(config, seed)
 
