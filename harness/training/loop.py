@@ -44,6 +44,8 @@ def train(
     logging.getLogger("pytorch_lightning.utilities.rank_zero").setLevel(logging.WARNING)
     # Deterministic mode would otherwise also fill every new tensor, which is only a debugging aid.
     torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
+    # By default cuDNN rounds the factors in a GRU to TF32's ten bits. This holds for ranking too.
+    torch.backends.cudnn.allow_tf32 = False
     low = course.precision == "bfloat16"
     with warnings.catch_warnings(), keeping_freed_memory(), in_bfloat16(low):
         # Batches are array look-ups, so loader processes would only add overhead.

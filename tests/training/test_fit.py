@@ -50,6 +50,20 @@ def test_a_refit_is_a_fit_on_more_data_stopped_at_each_domains_chosen_epoch():
         torch.testing.assert_close(again.best.weights[domain], dict(expected))
 
 
+def test_cudnn_may_not_use_tf32_in_training_or_ranking(demo_split):
+    seen = set()
+
+    class Watches(GRU4Rec):
+        def represent(self, *arguments):
+            seen.add((self.training, torch.backends.cudnn.rnn.fp32_precision == "tf32"))
+            return super().represent(*arguments)
+
+    torch.backends.cudnn.allow_tf32 = True
+    fitted = fit(Watches, GRU4RecConfig(hidden_size=4), demo_split.development, max_epochs=1)
+    fitted.test(demo_split.test)
+    assert seen == {(True, False), (False, False)}
+
+
 def test_a_nan_loss_is_an_error(demo_split):
     class Diverges(GRU4Rec):
         def loss(self, *arguments):
