@@ -16,16 +16,22 @@ ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results" / "reference"
 ACCOUNTS, PAPER, CIAO = "hvideo-part-accounts", "hvideo-part-paper", "ciao-ratings"
 AMAZON, ABLATIONS = "amazon-food-kitchen-time", "hvideo-part-ablations"
+RANKER, MERGED = "hvideo-part-ranker", "merged-time"
 keep = runpy.run_path(str(ROOT / "benchmarks" / "keep_reference.py"))["keep"]
 
 
-def table_under(page, heading):
-    """The first table under a heading, as each row's cells by the model that it names."""
+def rows_under(page, heading):
+    """The first table under a heading, as each row's cells."""
     text = (ROOT / page).read_text().partition(f"# {heading}\n")[2]
     lines = re.search(r"(?m)(^\|.*\n)+", text)[0].splitlines()[2:]
     rows = [[cell.strip() for cell in line.strip("|").split("|")] for line in lines]
     assert rows
-    return {re.search("`(.+?)`", row[0])[1]: row[1:] for row in rows}
+    return rows
+
+
+def table_under(page, heading):
+    """Those rows, by the model that each names."""
+    return {re.search("`(.+?)`", row[0])[1]: row[1:] for row in rows_under(page, heading)}
 
 
 def scores(sweep):
@@ -47,7 +53,7 @@ RATED = [(domain, metric) for domain in ("1", "10") for metric in ("ndcg@10", "r
 @pytest.mark.parametrize(
     ("page", "heading", "sweep", "columns"),
     [
-        ("README.md", "crossrec-harness", ACCOUNTS, BOTH),
+        ("README.md", "Results", ACCOUNTS, BOTH),
         ("docs/results.md", "Accounts kept apart", ACCOUNTS, BOTH),
         ("docs/results.md", "The paper's protocol", PAPER, BOTH),
         ("docs/results.md", "Amazon Food and Kitchen", AMAZON, GOODS),
@@ -63,19 +69,27 @@ def test_the_docs_quote_test_scores_and_daggers(page, heading, sweep, columns):
 
 @pytest.mark.parametrize(
     ("heading", "sweep", "columns"),
-    [("`psjnet-plus` on validation", ACCOUNTS, BOTH), ("Amazon on validation", AMAZON, GOODS)],
+    [("HVIDEO on validation", ACCOUNTS, BOTH), ("Amazon on validation", AMAZON, GOODS)],
 )
 def test_the_docs_quote_validation_scores(heading, sweep, columns):
     valid = scores(sweep)["valid_mean"]
-    for model, cells in table_under("docs/results.md", heading).items():
+    for model, cells in table_under("docs/ranker.md", heading).items():
         assert cells == [f"{100 * valid[model, *column]:.2f}" for column in columns], model
 
 
-@pytest.mark.parametrize("heading", ["Split, join and the other domain", "The number of roles"])
-def test_the_docs_quote_differences(heading):
-    table = differences(ABLATIONS)
+@pytest.mark.parametrize(
+    ("heading", "sweep", "domains"),
+    [
+        ("Split, join and the other domain", ABLATIONS, "VE"),
+        ("The number of roles", ABLATIONS, "VE"),
+        ("`ranker` without the other domain", RANKER, "VE"),
+        ("Merged accounts", MERGED, ["food", "kitchen"]),
+    ],
+)
+def test_the_docs_quote_differences(heading, sweep, domains):
+    table = differences(sweep)
     for model, cells in table_under("docs/results.md", heading).items():
-        for at, domain in (0, "V"), (2, "E"):
+        for at, domain in zip((0, 2), domains, strict=True):
             row = table.loc[model, domain, "mrr@20"]
             change, low, high = 100 * row[["difference", "ci_low", "ci_high"]]
             expected = [f"`{row['reference']}`", f"{change:+.2f} ({low:+.2f} to {high:+.2f})"]
@@ -94,6 +108,18 @@ def test_the_published_page_has_our_scores_beside_the_authors(name):
             listed = [f"{each[domain][benchmark.columns.index(metric)]:.2f}" for each in theirs]
             beside = f" ({'; '.join(listed)})" if listed else ""
             assert cell == f"{100 * mean[model, domain, metric]:.2f}{beside}", model
+
+
+def test_the_readme_has_our_scores_beside_the_authors():
+    for where, model, *cells in rows_under("README.md", "Published tables"):
+        name, _, domain = where.replace("`", "").partition(", ")
+        benchmark, mean = benchmarks()[name], scores(f"{name}-paper")["mean"]
+        model = model.strip("`")
+        theirs = [row.figures for row in benchmark.published if row.model == model][-1]
+        domain = domain or next(iter(theirs))
+        pairs = zip(benchmark.columns, theirs[domain], strict=True)
+        expected = [f"{100 * mean[model, domain, m]:.2f} ({figure:.2f})" for m, figure in pairs]
+        assert cells == expected[:2], where
 
 
 @pytest.mark.parametrize(
@@ -115,8 +141,8 @@ def test_only_summaries_are_kept():
     keep(sweep, Path("kept"))
     names = {file.name for file in Path("kept", sweep.name).iterdir()}
     assert {Path(name).suffix for name in names} == {".md", ".csv", ".yaml"}
-    for kept in ACCOUNTS, ABLATIONS, PAPER, AMAZON, CIAO:
-        assert {file.name for file in (REFERENCE / kept).iterdir()} == names
+    for kept in REFERENCE.glob("*/"):
+        assert {file.name for file in kept.iterdir()} == names, kept
 
 
 def test_a_differences_interval_agrees_with_its_p_value():
