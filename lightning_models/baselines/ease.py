@@ -47,6 +47,8 @@ class Solution(NamedTuple):
     inverse: np.ndarray
     diagonal: np.ndarray
     """Of P, times λ if the accounts' side was inverted."""
+    folded: bool = False
+    """Whether `inverse` has been multiplied by Xᵀ, so that a bag needs only its own items' rows."""
 
 
 class EASE(Pop[EASEConfig]):
@@ -72,7 +74,7 @@ class EASE(Pop[EASEConfig]):
         super().restore(weights)
 
     def score(self, histories: Histories, domain: int) -> Tensor:
-        weight, used, x, inverse, diagonal = self._solution(domain)
+        weight, used, x, inverse, diagonal, folded = self._solution(domain)
         bags = Bags.of(histories.to(torch.device("cpu")), self.catalogue)
         owner, item, items = (
             bags.owner.numpy(),
@@ -85,7 +87,8 @@ class EASE(Pop[EASEConfig]):
         if x is None:
             through = times(given, inverse)[:, asked]
         else:
-            through = own - times(csr_array(x[:, asked].T), times(given @ x.T, inverse).T).T
+            accounts = times(given if folded else given @ x.T, inverse)
+            through = own - times(csr_array(x[:, asked].T), accounts.T).T
         scores = np.zeros((len(own), len(items)))
         scores[:, used[asked] - items.start] = own - through / diagonal[asked]
         found = torch.from_numpy(scores).to(self.device)
@@ -114,9 +117,15 @@ class EASE(Pop[EASEConfig]):
             inverse = self._inverse(columns)
             return Solution(weight, used, None, inverse, inverse.diagonal())
         inverse, blocks = self._inverse(x), range(0, len(used), BLOCK)
-        parts = (columns[at : at + BLOCK] for at in blocks)
-        explained = np.concatenate([part.multiply(times(part, inverse)).sum(1) for part in parts])
-        return Solution(weight, used, x, inverse, 1 - explained)
+        fits, explained = len(used) * len(inverse) <= config.max_side**2, []
+        folded = np.empty((len(used) * fits, len(inverse)), np.float32)
+        for at in blocks:
+            rows = times(part := columns[at : at + BLOCK], inverse)
+            explained.append(part.multiply(rows).sum(1))
+            if fits:
+                folded[at : at + BLOCK] = rows
+        diagonal = 1 - np.concatenate(explained)
+        return Solution(weight, used, x, folded if fits else inverse, diagonal, fits)
 
     def _inverse(self, rows: csr_array) -> np.ndarray:
         """(rows rowsᵀ + λI)⁻¹, within the memory of one such matrix."""

@@ -23,10 +23,11 @@ def dense(log, catalogue):
     return x
 
 
-@given(TEXTS, st.sampled_from([0, 0.3, 1]))
-def test_ease_is_the_closed_form_whichever_side_is_inverted(text, weight):
+@given(TEXTS, st.sampled_from([0, 0.3, 1]), st.booleans())
+def test_ease_is_the_closed_form_whichever_side_is_inverted(text, weight, roomy):
     log, catalogue, _ = logged(text)
-    model = EASE(EASEConfig(l2=2, source_weight=weight), catalogue)
+    side = 100 if roomy else len(log.account)
+    model = EASE(EASEConfig(l2=2, source_weight=weight, max_side=side), catalogue)
     model.prepare(log)
     rated = Ratings.of(log, catalogue).among(range(sum(catalogue.sizes))).toarray()
     for domain in 0, 1:
