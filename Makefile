@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# Ray has no build for a later one yet.
+PYTHON ?= python3.14
 SLOW ?= slow
 BIN := .venv/bin
 
@@ -7,8 +8,9 @@ BIN := .venv/bin
 setup: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.11")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info[:2] != (3, 14))' || \
+		{ echo 'Python 3.14 is needed: install it, or name it with make PYTHON=...'; exit 1; }
+	test -x $(BIN)/python3.14 -a -x $(BIN)/pip || $(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
 	touch $@
 

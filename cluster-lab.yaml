@@ -4,7 +4,7 @@
 #   harness sweep hvideo --cluster cluster-lab.yaml
 #   ray down cluster-lab.yaml
 #
-# Each machine needs rsync, and Python 3.11 or newer as python3, the same version on all.
+# Each machine needs rsync, and Python 3.14 as python3.14, the same release on all.
 cluster_name: crossrec-lab
 auth_mode: token
 
@@ -29,7 +29,9 @@ file_mounts:
 rsync_exclude: [__pycache__]
 
 setup_commands:
-  - test -x ~/crossrec-venv/bin/pip || python3 -m venv ~/crossrec-venv
+  - >-
+    test -x ~/crossrec-venv/bin/python3.14 -a -x ~/crossrec-venv/bin/pip ||
+    python3.14 -m venv --clear ~/crossrec-venv
   - cd ~/crossrec-harness && ~/crossrec-venv/bin/pip install --quiet -c constraints.txt -e .
   - grep -qs crossrec-venv ~/.bashrc || echo 'source ~/crossrec-venv/bin/activate' >> ~/.bashrc
 

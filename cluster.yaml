@@ -54,11 +54,15 @@ file_mounts:
 rsync_exclude: [__pycache__]
 
 setup_commands:
-  # A new machine's own updates may hold apt's locks for a while.
+  # A new machine's own updates may hold apt's locks for a while. Ubuntu 24.04 has no Python 3.14 of
+  # its own, and Triton compiles against Python's headers.
   - >-
     for attempt in $(seq 30); do
-    sudo apt-get update -qq && sudo apt-get install -y -qq python3-venv && break; sleep 10; done
-  - test -x ~/crossrec-venv/bin/pip || python3 -m venv ~/crossrec-venv
+    sudo add-apt-repository -y ppa:deadsnakes/ppa &&
+    sudo apt-get install -y -qq gcc python3.14-dev python3.14-venv && break; sleep 10; done
+  - >-
+    test -x ~/crossrec-venv/bin/python3.14 -a -x ~/crossrec-venv/bin/pip ||
+    python3.14 -m venv --clear ~/crossrec-venv
   - cd ~/crossrec-harness && ~/crossrec-venv/bin/pip install --quiet -c constraints.txt -e .
   - grep -qs crossrec-venv ~/.bashrc || echo 'source ~/crossrec-venv/bin/activate' >> ~/.bashrc
 

@@ -3,12 +3,9 @@
 import pkgutil
 from importlib import import_module
 from types import ModuleType
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def named_subclasses(package: ModuleType, base: type[T]) -> dict[str, type[T]]:
+def named_subclasses[T](package: ModuleType, base: type[T]) -> dict[str, type[T]]:
     """The subclasses that declare a `name`, sorted by it."""
     found = {}
     for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):

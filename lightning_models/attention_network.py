@@ -1,6 +1,6 @@
 """What the attention networks share: an output layer whose rows are the items' embeddings too."""
 
-from typing import Self, TypeVar
+from typing import Self
 
 from pydantic import Field, model_validator
 from torch import Tensor, nn
@@ -34,10 +34,7 @@ class AttentionConfig(SequenceConfig):
         return self
 
 
-A = TypeVar("A", bound=AttentionConfig)
-
-
-class AttentionNetwork(SequenceRecommender[A]):
+class AttentionNetwork[A: AttentionConfig](SequenceRecommender[A]):
     """By default it reads the mixed history, and each domain that is asked for."""
 
     def __init__(self, config: A, catalogue: Catalogue) -> None:

@@ -1,6 +1,6 @@
 """Next-item networks whose loss is a setting: cross-entropy, or a ranking-max loss."""
 
-from typing import Literal, TypeVar
+from typing import Literal
 
 import torch
 from pydantic import Field
@@ -24,10 +24,7 @@ class LossConfig(SequenceConfig):
     """BPR-max's weight on the negatives' squared scores."""
 
 
-L = TypeVar("L", bound=LossConfig)
-
-
-class ChoosesLoss(SequenceRecommender[L]):
+class ChoosesLoss[L: LossConfig](SequenceRecommender[L]):
     def loss(
         self, summary: Tensor, target: Tensor, domain: int, barred: Tensor | None = None
     ) -> Tensor:

@@ -16,7 +16,7 @@ from lightning_models.data.indices import IndexedBatch, Targets, places
 from lightning_models.data.windows import Batch
 from lightning_models.decoders.item_scores import item_scores
 from lightning_models.decoders.pointer import Past, Pointer
-from lightning_models.sequential import S, SequenceRecommender
+from lightning_models.sequential import SequenceConfig, SequenceRecommender
 
 
 class Reading(NamedTuple):
@@ -39,7 +39,7 @@ class PointerTargets(Targets):
     """For each of the `new`, the items of its past."""
 
 
-class RepeatOrExplore(SequenceRecommender[S]):
+class RepeatOrExplore[S: SequenceConfig](SequenceRecommender[S]):
     """Subclasses call `add_pointers`. With none, the output layer alone decodes."""
 
     pointers: nn.ModuleList | None

@@ -118,7 +118,8 @@ class _Definitions:
         if issubclass(kind, BaseModel):  # Its settings' values are compared by themselves.
             own = {name: value for name, value in own.items() if not name.startswith("model_")}
         own = {n: v for n, v in own.items() if callable(v) or not n.startswith("__")}
-        own = {n: v for n, v in own.items() if not n.startswith(("__pydantic", "__signature"))}
+        generated = "__pydantic", "__signature", "__annotate"
+        own = {n: v for n, v in own.items() if not n.startswith(generated)}
         return self._described([kind.__bases__, sorted(own.items())])
 
     def _function(self, function: FunctionType) -> str:

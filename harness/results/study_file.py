@@ -103,7 +103,10 @@ def _revised(trial: FrozenTrial, entry: Entry, reopened: bool) -> FrozenTrial:
 def snapshot(database: Path, folder: Path, name: str = "") -> Path:
     """A consistent copy in `folder`."""
     copy = folder / (name or database.name)
-    with closing(sqlite3.connect(database, 60)) as source, closing(sqlite3.connect(copy)) as target:
+    with (
+        closing(sqlite3.connect(database, timeout=60)) as source,
+        closing(sqlite3.connect(copy)) as target,
+    ):
         source.backup(target)
     return copy
 

@@ -14,7 +14,7 @@ def ended_in(path: Path) -> set[tuple[str, str, int]]:
     """The task, model and number of each ended trial. `ValueError` if the file is damaged."""
     path.stat()  # Connecting would create it.
     try:
-        with closing(sqlite3.connect(path, 60)) as database:
+        with closing(sqlite3.connect(path, timeout=60)) as database:
             (verdict,) = database.execute("PRAGMA integrity_check").fetchone()
             rows = database.execute(ENDED).fetchall()
     except sqlite3.Error as error:

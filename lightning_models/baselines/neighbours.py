@@ -1,7 +1,5 @@
 """What the nearest-neighbour models share."""
 
-from typing import TypeVar
-
 import numpy as np
 import torch
 from pydantic import Field
@@ -19,10 +17,7 @@ class NeighbourConfig(ModelConfig):
     """How many of the most similar are used."""
 
 
-N = TypeVar("N", bound=NeighbourConfig)
-
-
-class Neighbours(Pop[N]):
+class Neighbours[N: NeighbourConfig](Pop[N]):
     """Subclasses write `votes`. Items without a vote follow in the order of `pop`."""
 
     def votes(self, histories: Histories, domain: int) -> csr_array:

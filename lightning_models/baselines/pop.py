@@ -2,13 +2,13 @@
 
 from torch import Tensor
 
-from lightning_models.base import C, Recommender
+from lightning_models.base import ModelConfig, Recommender
 from lightning_models.data.histories import Histories
 from lightning_models.data.log import Catalogue, Log
 from lightning_models.layers.counts import ItemCounts
 
 
-class Pop(Recommender[C]):
+class Pop[C: ModelConfig](Recommender[C]):
     def __init__(self, config: C, catalogue: Catalogue) -> None:
         super().__init__(config, catalogue)
         self.counts = ItemCounts(catalogue)

@@ -5,7 +5,7 @@ those without a rating are 0. Either way only sparse and thin matrices are ever 
 """
 
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 import torch
@@ -111,10 +111,7 @@ def random_core(rows: int, columns: int, rng: np.random.Generator) -> np.ndarray
     return rng.random((rows, columns)) ** 8 + 1e-3
 
 
-K = TypeVar("K", bound=ClusterConfig)
-
-
-class ClusterRecommender(Recommender[K]):
+class ClusterRecommender[K: ClusterConfig](Recommender[K]):
     """Subclasses write `factorise`. A case's memberships are fitted to its own history."""
 
     random = True

@@ -52,7 +52,7 @@ class VUIKNN(Neighbours[VUIKNNConfig]):
         assert train.time is not None
         item = self.catalogue.global_items(train.domain, train.item)
         user = self.latent_users(train.account[train.sequence], item, train.time)
-        counts = counted(user, item, (user.max() + 1, sum(self.catalogue.sizes)))
+        counts = counted(user, item, (int(user.max()) + 1, sum(self.catalogue.sizes)))
         self.holders.keep(_unit_rows(counts).T.tocsr())
         for target, table in self.held.items():
             items = domain_items(self.catalogue, target)

@@ -42,9 +42,9 @@ def spectral_clusters(
     graph = neighbour_graph(users[sample], neighbours, alive)
     component = connected_components(graph, directed=False)[1]
     sizes = np.bincount(component)
-    large = sizes[component] >= min(sizes.max(), len(sample) / (4 * clusters))
+    large = sizes[component] >= min(int(sizes.max()), len(sample) / (4 * clusters))
     found = np.full(len(active), -1)
-    found[sample[large]] = _k_means(_embed(graph[large][:, large], min(clusters, large.sum())))
+    found[sample[large]] = _k_means(_embed(graph[large][:, large], min(clusters, int(large.sum()))))
     core = found >= 0
     similarity = users[~core] @ centroids(users, found).T
     largest = np.bincount(found[core]).argmax()

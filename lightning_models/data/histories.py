@@ -39,7 +39,7 @@ class Histories(NamedTuple):
     @classmethod
     def gather(cls, log: Log, sequence: Ints, start: Ints, cut: Ints) -> "Histories":
         """The events at the offsets `start:cut`. Nothing outside them is copied."""
-        offset = start[:, None] + np.arange(max(1, (cut - start).max(initial=0)))
+        offset = start[:, None] + np.arange((cut - start).max(initial=1))
         inside = offset < cut[:, None]
 
         def take(values: np.ndarray, padding: int = 0) -> Tensor:

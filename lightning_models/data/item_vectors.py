@@ -45,7 +45,8 @@ def centred(vectors: Floats) -> Floats:
     known = vectors.any(1, keepdims=True)
     count = max(1, int(known.sum()))
     moved = (vectors - vectors.sum(0, np.float64).astype(np.float32) / count) * known
-    return moved / np.float32(max(np.square(moved).sum(dtype=np.float64) / count, 1e-12) ** 0.5)
+    length = np.float32(max(np.square(moved).sum(dtype=np.float64) / count, 1e-12) ** 0.5)
+    return np.asarray(moved / length, np.float32)
 
 
 def _reduced(counts: Any, width: int) -> Floats:

@@ -1,7 +1,7 @@
 """Sparse graphs to propagate embeddings over, kept in buffers and differentiable on any device."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -10,8 +10,6 @@ from torch import Tensor, nn
 
 from lightning_models.data.log import Catalogue, Log
 from lightning_models.layers.sparse_rows import SparseRows, counted
-
-T = TypeVar("T")
 
 
 class Graph(nn.Module):
@@ -54,7 +52,7 @@ class Propagated(nn.Module):
         self.kept: dict[Hashable, Any] = {}
         self.register_load_state_dict_post_hook(_forget)
 
-    def once(self, compute: Callable[[], T], key: Hashable = None) -> T:
+    def once[T](self, compute: Callable[[], T], key: Hashable = None) -> T:
         if self.training or torch.is_grad_enabled():
             return compute()
         if key not in self.kept:

@@ -64,7 +64,7 @@ def test_planted_clusters_are_found_in_a_disconnected_graph(monkeypatch, limit):
     rng, taste = np.random.default_rng(0), np.repeat(range(3), [400, 200, 100])
     main = rng.random((700, 60)) < np.where(taste[:, None] == np.arange(60) % 3, 0.35, 0.02)
     islands = [np.ones((size, 1)) for size in (1, 2, 3, 3, 12)]
-    rated = csr_array(block_diag([main, *islands, np.zeros((2, 1))]).toarray())
+    rated = csr_array(block_diag([csr_array(main), *islands, np.zeros((2, 1))]).toarray())
     labels = spectral_clusters(rated, 3, 10)
     assert list(labels[-2:]) == [-1, -1]
     assert set(labels[:-2]) == {0, 1, 2}
