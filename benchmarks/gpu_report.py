@@ -1,4 +1,4 @@
-"""`make gpu-report`: all that can be learnt of a GPU in ten minutes, in `gpu-report.md`.
+"""`make gpu-report`: all that can be learnt of a GPU in 15 minutes, in `gpu-report.md`.
 
 On a machine with no GPU, it rehearses the same steps on the CPU.
 """
@@ -12,11 +12,12 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from datetime import date
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
 FILE = Path("gpu-report.md")
-SECONDS = 570
+SECONDS = 870
 """For all the stages together. One that runs out of time is reported as far as it got."""
 SEQUENCE = {"hidden_size": 32, "lr": 0.01, "batch_size": 32, "softmax_samples": 64}
 ORDER_FREE = {"batch_size": 256, "pretrain_epochs": 4}
@@ -33,25 +34,28 @@ def stages(device, scratch):
     harness = "-m harness"
     bench = f"{harness} bench demo --device {device} --threads 1 --sweep-trials 0 --steps 10"
     sweep = (
-        f"{harness} sweep demo --address local --out {shlex.quote(scratch)} --trials 2 --seeds 2 "
-        "--models pop,gru4rec,psjnet2,deepcdt --max-epochs 3 "
-        f"--gpus-per-trial {int(device != 'cpu')}"
+        f"{harness} sweep demo --address local --trials 2 --seeds 2 "
+        "--models pop,gru4rec,psjnet2,deepcdt --max-epochs 3"
     )
-    fixed = "--models gru4rec,sasrec-repeat --set fixed_shapes=true"
-    return [
-        ("Doctor", f"{harness} doctor --address local", 60),
-        ("Contract", f"{shlex.quote(os.path.relpath(__file__))} {device}", 360),
-        ("Speed", f"{bench} --models {BENCHED}", 120),
-        ("Speed with fixed shapes", f"{bench} {fixed}", 40),
-        ("Sweep", sweep, 180),
-    ]
+    tests = "tests/lightning_models/test_fused_scan.py tests/training/test_cuda_graphs.py"
+    contract = f"{shlex.quote(os.path.relpath(__file__))} {device}"
+    found = [("Doctor", f"{harness} doctor --address local", 60)]
+    for mode in ("eager", "fast") if device == "cuda" else ("eager",):
+        folder = shlex.quote(str(Path(scratch, mode)))
+        found += [
+            (f"Contract, {mode}", f"{contract} {mode}", 360),
+            (f"Speed, {mode}", f"{bench} --models {BENCHED} --gpu-mode {mode}", 120),
+            (f"Sweep, {mode}", f"{sweep} --out {folder} --gpu-mode {mode}", 180),
+        ]
+    return [*found, ("Kernels and graphs", f"-m pytest -q -n 4 --tb=short {tests}", 120)]
 
 
-def check(name, device):
+def check(name, device, mode):
     import torch
 
     from harness.contract import run_checks
     from harness.registry.resolve import resolve
+    from lightning_models.layers.gpu_mode import fast_paths
 
     torch.set_num_threads(1)
     began, entry = time.monotonic(), resolve([name])[name]
@@ -59,7 +63,8 @@ def check(name, device):
     smaller = {key: value for key, value in QUICK.get(name, usual).items() if key in entry.base}
     entry = entry.model_copy(update={"base": entry.base | smaller})
     try:
-        rows = list(run_checks(entry, epochs, torch.device(device)))
+        with fast_paths(mode == "fast"):
+            rows = list(run_checks(entry, epochs, torch.device(device)))
         problems = [f"{r['data']}, {r['check']}: {r['problem']}" for r in rows if not r["ok"]]
     except Exception as error:
         problems = [f"{type(error).__name__}: {error}"]
@@ -68,13 +73,13 @@ def check(name, device):
     return not problems
 
 
-def contracts(device):
+def contracts(device, mode):
     """Small models leave a GPU mostly idle, so a few are checked at once."""
     from harness.registry.specs import load_specs
 
     names = list(load_specs())
-    with ProcessPoolExecutor(min(4, os.cpu_count()), get_context("spawn")) as pool:
-        passed = sum(pool.map(check, names, [device] * len(names)))
+    with ProcessPoolExecutor(min(8, os.cpu_count()), get_context("spawn")) as pool:
+        passed = sum(pool.map(partial(check, device=device, mode=mode), names))
     print(f"{passed} of {len(names)} models keep the contract on {device}.")
     return passed == len(names)
 
@@ -119,7 +124,8 @@ def main():
             print(f"{stage}: {outcome}, {seconds:.0f} s", flush=True)
             head.append(f"| {stage} | {outcome} | {seconds:.0f} |")
             body += ["", f"## {stage}", "", "```", f"$ python {arguments}", said]
-            if outcome != "ok" and (log := Path(scratch, "sweep.log")).exists():
+            log = Path(scratch, stage.removeprefix("Sweep, "), "sweep.log")
+            if outcome != "ok" and log.exists():
                 body += ["", "The end of sweep.log:", log.read_text()[-8000:]]
             body.append("```")
             FILE.write_text("\n".join([*head, *body, ""]))
@@ -128,4 +134,4 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(not (contracts(sys.argv[1]) if sys.argv[1:] else main()))
+    sys.exit(not (contracts(*sys.argv[1:]) if sys.argv[1:] else main()))

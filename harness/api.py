@@ -123,6 +123,7 @@ def train(model: Model, dataset: Source, **options: Any) -> Trained:
     from harness.registry.resolve import resolve
     from harness.training.debug_run import train_model
     from harness.training.devices import choose_device, using_threads
+    from lightning_models.layers.gpu_mode import fast_paths
 
     reading, data = _reading(options), DataOptions.take(options)
     asked = TrainOptions.parse(**options)
@@ -140,7 +141,7 @@ def train(model: Model, dataset: Source, **options: Any) -> Trained:
         splits = one_share(events, data, asked.preset)
     _check_needs(entry, splits[0])
     console.note("\n".join(fit_notes(entry, events, splits, asked, device)))
-    with using_threads(asked.threads):
+    with using_threads(asked.threads), fast_paths(asked.fast):
         return train_model(entry, splits, asked, device, TrainDisplay)
 
 
@@ -346,10 +347,11 @@ def bench(dataset: Source = "demo", **options: Any) -> dict[str, Any]:
     """Time the models and a sweep: the dict that `--json` prints."""
     from harness.bench.run import run_bench
     from harness.training.devices import using_threads
+    from lightning_models.layers.gpu_mode import fast_paths
 
     reading, data = _reading(options), DataOptions.take(options)
     asked = BenchOptions.parse(**options)
-    with using_threads(asked.threads):
+    with using_threads(asked.threads), fast_paths(asked.fast):
         return run_bench(load_data(dataset, *reading), data, asked, console.note)
 
 

@@ -1,7 +1,7 @@
 """The interface between a model and the harness."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import torch
@@ -42,10 +42,6 @@ class TrainedConfig(ModelConfig):
     """The weights that are kept are a running mean over about this last share of the steps."""
 
 
-C = TypeVar("C", bound=ModelConfig)
-T = TypeVar("T", bound=TrainedConfig)
-
-
 class Workshop:
     """What a model's `prepare` may ask of whoever runs it. A sweep supplies its own."""
 
@@ -65,7 +61,7 @@ class Workshop:
         """Call this now and then, so that long work is not taken for a stall."""
 
 
-class Recommender(LightningModule, Generic[C]):
+class Recommender[C: ModelConfig](LightningModule):
     """Scores every item of a domain for a batch of histories.
 
     All that a model learns must be in its parameters and buffers, so that its `state_dict`
@@ -130,7 +126,7 @@ def _is_dense_as(buffer: Tensor, stored: Tensor) -> bool:
     return alike and buffer.layout == stored.layout == torch.strided
 
 
-class TrainedRecommender(Recommender[T], LossTerms):
+class TrainedRecommender[T: TrainedConfig](Recommender[T], LossTerms):
     """A recommender that Lightning trains by gradient: it adds `batches` and `training_step`."""
 
     random = True
@@ -141,6 +137,8 @@ class TrainedRecommender(Recommender[T], LossTerms):
     """Validations without a gain that end a fit, unless `--patience` says. None: the usual rule."""
     typical_validations: ClassVar[int] = 20
     """How many a fit usually takes to stop. Only a sweep's first forecast uses it."""
+    steps_on_cpu: ClassVar[bool] = False
+    """Whether under `--gpu-mode fast`, a built-in model uses its GPU for ranking alone."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)

@@ -1,7 +1,7 @@
 """What order-free networks share: a submodel per target domain, trained on sampled pairs."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal
 
 import torch
 from pydantic import Field
@@ -86,14 +86,12 @@ class Ranker(LossTerms):
         """Called after each step, while the step's gradients are still there."""
 
 
-P = TypeVar("P", bound=PairConfig)
-
-
-class PerTargetRecommender(TrainedRecommender[P]):
+class PerTargetRecommender[P: PairConfig](TrainedRecommender[P]):
     """Subclasses name their `Ranker`, which is built from (config, catalogue, target)."""
 
     ranker: ClassVar[Any]
     typical_validations = 12
+    steps_on_cpu = True  # They are small, and would wait for a GPU several times each.
 
     def __init__(self, config: P, catalogue: Catalogue) -> None:
         super().__init__(config, catalogue)
@@ -128,8 +126,9 @@ class PerTargetRecommender(TrainedRecommender[P]):
         return self.rankers[domain].score(Bags.of(histories, self.catalogue))
 
 
-class GraphRecommender(PerTargetRecommender[P]):
+class GraphRecommender[P: PairConfig](PerTargetRecommender[P]):
     epoch_limit, patience, typical_validations = 500, 15, 60
+    steps_on_cpu = False
 
 
 def bpr(scores: Tensor) -> Tensor:

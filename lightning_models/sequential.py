@@ -1,6 +1,7 @@
 """What next-item networks share: their targets, output layer and loss."""
 
-from typing import Any, ClassVar, Literal, TypeVar, cast
+from dataclasses import replace
+from typing import Any, ClassVar, Literal, cast
 
 import torch
 from pydantic import Field
@@ -46,7 +47,7 @@ class SequenceConfig(TrainedConfig):
     softmax_samples: int = Field(1024, ge=1)
     """Items drawn per step for a sampled softmax. A domain with no more than this gets the full."""
     fixed_shapes: bool = False
-    """Pad each training step to one of a few shapes, as CUDA graphs need. It wastes work."""
+    """Pad steps to a few shapes, so that `--gpu-mode fast` replays your own network's as graphs."""
     item_features: bool = False
     """Add the item table's features to the items' embeddings, so that new items can be ranked."""
     id_dropout: float = Field(0.3, ge=0, le=1)
@@ -71,13 +72,13 @@ class RecurrentConfig(SequenceConfig):
     """Share of units dropped from the item embeddings and from the output layer's input."""
 
 
-S = TypeVar("S", bound=SequenceConfig)
-
-
-class SequenceRecommender(TrainedRecommender[S]):
+class SequenceRecommender[S: SequenceConfig](TrainedRecommender[S]):
     """A network that sums up a history as one vector per domain. Subclasses write `represent`."""
 
     needs = frozenset({"order"})
+    captured = False
+    """The trainer sets it while it replays steps as CUDA graphs. Batches then have fixed shapes,
+    and come without their `targets`, which are quicker to find on the GPU than to copy there."""
 
     def __init__(
         self, config: S, catalogue: Catalogue, width: int, embedding: int | None = None
@@ -187,14 +188,19 @@ class SequenceRecommender(TrainedRecommender[S]):
         )
 
     def index_batch(self, batch: Batch) -> IndexedBatch:
-        size, fixed, catalogue = len(batch.histories.item), self.config.fixed_shapes, self.catalogue
-        if fixed:
+        size, catalogue = len(batch.histories.item), self.catalogue
+        if fixed := self.config.fixed_shapes or self.captured:
             assert catalogue.max_history
             batch = batch.padded(self.config.batch_size, catalogue.max_history, len(self.outputs))
         histories, cuts, items = batch
         indexed = IndexedCuts(cuts, histories, self.build_indices(histories, cuts, fixed))
-        targets = {domain: self.find_targets(batch, domain, fixed) for domain in cuts}
-        return IndexedBatch(indexed, items, targets, torch.tensor(size))
+        ready = IndexedBatch(indexed, items, {}, torch.tensor(size))
+        return ready if self.captured else self.with_targets(ready)
+
+    def with_targets(self, batch: IndexedBatch) -> IndexedBatch:
+        plain = Batch(batch.histories, batch.cuts, batch.items)
+        fixed = self.config.fixed_shapes or self.captured
+        return replace(batch, targets={d: self.find_targets(plain, d, fixed) for d in batch.cuts})
 
     def find_targets(self, batch: Batch, domain: int, fixed: bool) -> Targets:
         items = batch.items[domain].flatten()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import torch
 from hypothesis import settings
 from support.processes import leftovers
 
@@ -23,6 +24,9 @@ TESTS = Path(__file__).parent
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(TESTS), os.getenv("PYTHONPATH")]))
 # At their usual nice 15, Ray's workers would be starved by the tests that run beside them.
 os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
+HAS_GPU = torch.cuda.is_available()
+if not HAS_GPU:
+    os.environ["TRITON_INTERPRET"] = "1"
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -32,10 +36,16 @@ def pytest_collection_modifyitems(items):
         variant = getattr(item, "callspec", None) and item.callspec.params.get("variant")
         shared = f"{item.path.stem} {variant}" if variant else item.path.stem
         item.add_marker(pytest.mark.xdist_group(shared.replace("@", " ")))
+        if item.get_closest_marker("gpu") and not HAS_GPU:
+            item.add_marker(pytest.mark.skip("needs a GPU"))
     items.sort(
         key=lambda item: item.path.stem not in ("test_end_to_end", "test_tutorial", "test_api")
     )
     gc.freeze()  # Or every full collection would walk the libraries' objects again.
+
+
+def pytest_unconfigure():
+    gc.unfreeze()  # Or Triton reports its frozen objects as leaked.
 
 
 @pytest.fixture(autouse=True)

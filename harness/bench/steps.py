@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from itertools import cycle, islice
-from typing import Any
 
 import torch
 from pydantic import BaseModel
@@ -12,8 +11,10 @@ from harness.bench.floor import Products
 from harness.bench.plain_psjnet import plain_loss
 from harness.protocols.split import Development
 from harness.registry.resolve import resolve
+from harness.training.cuda_graphs import CapturedSteps, can_capture
 from harness.training.precision import fast_in_bfloat16
 from harness.training.timing import WARM_UP
+from lightning_models.data.indices import IndexedBatch
 from lightning_models.psjnet.model import PSJNet, PSJNetConfig
 
 
@@ -41,8 +42,8 @@ def time_steps(name: str, data: Development, device: torch.device, rounds: int) 
     ours, plain, every_target = (_Stepper(c, data, rounds) for c in (config, config, every))
 
     products = []
-    for batch in ours.batches[:5]:
-        with Products() as noted:
+    for batch in ours.batches()[:5]:
+        with Products() as noted:  # On the CPU, where no product is hidden in a fused kernel.
             ours.model.training_step(batch).backward()
         products.append(noted)
 
@@ -56,10 +57,10 @@ def time_steps(name: str, data: Development, device: torch.device, rounds: int) 
         return step
 
     rivals = {
-        "ours": ours.on(device, ours.model.training_step, fused=True),
+        "ours": ours.on(device),
         "floor": floor(torch.float32),
-        "plain": plain.on(device, lambda batch: plain_loss(plain.model, batch), fused=False),
-        "every_target": every_target.on(device, every_target.model.training_step, fused=True),
+        "plain": plain.on(device, plain=True),
+        "every_target": every_target.on(device),
     }
     if fast_in_bfloat16(device):
         rivals["floor_bfloat16"] = floor(torch.bfloat16)
@@ -78,19 +79,31 @@ class _Stepper:
         torch.manual_seed(0)
         self.model = PSJNet(config, data.catalogue)
         self.model.prepare(data.train)
-        loader = self.model.batches(data.train, data.max_history)
-        self.steps, self.batches = len(loader), list(islice(cycle(loader), WARM_UP + rounds))
+        self.loader, self.count = self.model.batches(data.train, data.max_history), WARM_UP + rounds
+        self.steps = len(self.loader)
 
-    def on(
-        self, device: torch.device, loss: Callable[[Any], Any], fused: bool
-    ) -> Callable[[int], None]:
-        model = self.model.to(device)
-        batches = [model.transfer_batch_to_device(batch, device, 0) for batch in self.batches]
-        self.optimiser = torch.optim.Adam(model.parameters(), model.config.lr, fused=fused or None)
+    def batches(self) -> list[IndexedBatch]:
+        """The same windows at each call."""
+        torch.manual_seed(0)
+        return list(islice(cycle(self.loader), self.count))
+
+    def on(self, device: torch.device, plain: bool = False) -> Callable[[int], None]:
+        """A replayed step also has its batch to pack and copy. The others' are on the device."""
+        model, graphs = self.model.to(device), None
+        if not plain and can_capture(model, device):
+            graphs = CapturedSteps(model, device)
+        batches = [batch if graphs else batch.to(device) for batch in self.batches()]
+        fused = None if plain else True
+        self.optimiser = torch.optim.Adam(model.parameters(), model.config.lr, fused=fused)
 
         def step(number: int) -> None:
             self.optimiser.zero_grad()
-            loss(batches[number]).backward()
+            batch = batches[number]
+            if graphs:
+                graphs.run(batch)
+                graphs.hand_over()
+            else:
+                (plain_loss(model, batch) if plain else model.training_step(batch)).backward()
             torch.nn.utils.clip_grad_value_(model.parameters(), model.config.clip)
             self.optimiser.step()
 

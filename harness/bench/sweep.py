@@ -17,6 +17,7 @@ from harness.results.progress import Progress
 from harness.sweep.plan import plan_sweep
 from harness.sweep.progress import Watcher
 from harness.sweep.resources import Resources
+from lightning_models.layers.gpu_mode import is_fast
 
 
 class SweepTimes(BaseModel):
@@ -59,7 +60,7 @@ def time_sweep(
             dataset, {model: entry}, options, trials=trials, seeds=1, out=Path(scratch)
         )
         watch = _Ends()
-        run_sweep(plan, Resources(gpus_per_trial=float(gpu)), watch)
+        run_sweep(plan, Resources(gpus_per_trial=None if gpu else 0, fast=is_fast()), watch)
         seconds = {trial.number: trial.seconds for trial in plan.folder.trials()}
         commands = _command("--help"), _command("leaderboard", scratch)
     startup = min(end - seconds[number] for number, end in watch.ends.items())

@@ -41,6 +41,7 @@ def size_up(plan: Plan, where: Where, resources: Resources) -> tuple[Plan, Forec
             device,
             resources.cpus_per_trial if local else 1,
             standings[0].manifest.precision,
+            resources.fast,
         )
         estimates = probe.estimates()
     slots = resources.slots(here.nodes, here) if local else 1

@@ -22,9 +22,10 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from harness.evaluation import batching
 from harness.training import distributed
+from lightning_models.layers.gpu_mode import fast_paths
 
 GPU = torch.device("cuda:0")
-MEMORY = 16 << 30
+MEMORY = 1 << 30
 aten = torch.ops.aten
 INDEXING = (aten.index, aten.index_put, aten.index_put_, aten._index_put_impl_)
 WAITING = {torch.Tag.dynamic_output_shape, torch.Tag.data_dependent_output}
@@ -43,8 +44,9 @@ def mock_gpu() -> Iterator[list[str]]:
     rules = _Rules()
     with (
         patch.object(distributed, "trainer_options", _trainer_options),
-        patch.object(batching, "gpu_memory", return_value=MEMORY),
+        patch.object(batching, "ranking_memory", return_value=MEMORY),
         patch.object(torch.backends.cudnn, "is_acceptable", return_value=False),
+        fast_paths(False),
         _Calls(rules),
         rules,
     ):

@@ -21,23 +21,24 @@ class Limits(NamedTuple):
 
 ON_CPU = Limits(cases=512, scores=1 << 22, events=1 << 16, pairs=1 << 23)
 BYTES = Limits(cases=1 << 20, scores=64, events=32 << 10, pairs=256)
-"""Allowed for each, in a quarter of a GPU's memory."""
+"""Allowed for each, in a GPU's `ranking_memory`."""
 
 
-def gpu_memory(device: torch.device) -> int:
-    """The bytes that this process may use.
+def ranking_memory(device: torch.device) -> int:
+    """A 24th of the GPU's bytes, which fits into the smallest share that a sweep chooses.
 
-    Not those that happen to be free, or the batches, and so the last bits of a score, would vary.
+    It depends neither on that share nor on what is free, or the batches, and so the last bits of
+    a score, would vary.
     """
     total = torch.cuda.get_device_properties(device).total_memory
     index = torch.cuda.current_device() if device.index is None else device.index
-    return int(total * torch.cuda.get_per_process_memory_fraction(index))
+    return int(total * min(1 / 24, 0.6 * torch.cuda.get_per_process_memory_fraction(index)))
 
 
 def limits(device: torch.device) -> Limits:
     if device.type == "cpu":
         return ON_CPU
-    room = gpu_memory(device) // 4
+    room = ranking_memory(device)
     return Limits._make(room // size for size in BYTES)
 
 

@@ -21,7 +21,7 @@ from harness.execution.capacity import CapacityReader
 from harness.execution.trainable import placement, trainable
 from harness.execution.work_order import WorkOrder, this_node
 from harness.protocols.split import Split
-from harness.sweep.jobs import Checking, Lost, Message, Node, Unfit
+from harness.sweep.jobs import Checking, Footprint, Lost, Message, Node, Unfit
 from harness.sweep.resources import MAX_OPEN_JOBS
 from harness.sweep.supply import Supply
 
@@ -103,9 +103,9 @@ class Dispatcher:
         test = self.tests[task] if job.stage == "seed" else None
         shape, workers = resources.shape_of(job, capacity), resources.workers_of(job)
         precision = self.coordinator.manifest.precision if job.entry.trained else "float32"
-        given = self.data[task], test, self.cache
+        given = self.data[task], test, self.cache, self.node.id
         avoid, files = tuple(self.read_capacity.broken), self.files.get(job.entry.name)
-        return WorkOrder(job, shape, workers, precision, *given, self.node.id, avoid, files)
+        return WorkOrder(job, shape, workers, precision, *given, avoid, files, resources.fast)
 
     def receive(self, ticket: str, message: Message | PlacementGroup) -> bool:
         """Returns whether Tune has to stop the trial."""
@@ -117,6 +117,8 @@ class Dispatcher:
             message = Unfit(node, f"In the device check, {message.cause}. Run `harness doctor`.")
         if isinstance(message, Checking):
             self.checking[ticket] = message.node
+        if isinstance(message, Footprint):
+            self.supply.make_room(message)
         if isinstance(message, Unfit):
             self._exclude(message)
         pruned = self.coordinator.receive(ticket, message)

@@ -28,6 +28,7 @@ class WorkOrder:
     """The ids of broken nodes."""
     files: ray.ObjectRef | None = None
     """By name, the content of each file that the model's settings name."""
+    fast: bool = False
 
     @property
     def label_selector(self) -> dict[str, str]:

@@ -23,6 +23,7 @@ from harness.sweep.jobs import (
     Alive,
     Done,
     Failed,
+    Footprint,
     Lost,
     Message,
     Note,
@@ -36,6 +37,7 @@ from harness.training.memory import watching_memory
 from harness.training.preparation import pack, prepare
 from harness.training.progress import Epoch, Observer
 from lightning_models.base import Workshop
+from lightning_models.layers.gpu_mode import fast_paths
 
 HEARTBEAT_SECONDS = 2
 BROKEN_WORKER = re.compile("CUDA error|CUDNN_STATUS|CUBLAS_STATUS|gloo/|NCCL")
@@ -43,8 +45,9 @@ OUT_OF_MEMORY = re.compile("out of memory|ALLOC_FAILED")
 
 
 class Reporter(Observer):
-    def __init__(self, send: Callable[[Message], None], spent: float) -> None:
+    def __init__(self, send: Callable[[Message], None], spent: float, device: torch.device) -> None:
         self.send, self.last_sent = send, time.monotonic()
+        self.unmeasured = device if device.type == "cuda" else None
         self.began, self.epochs = self.last_sent - spent, 0.0
         send(Alive(0, spent))
 
@@ -62,6 +65,9 @@ class Reporter(Observer):
             self.last_sent = time.monotonic()
 
     def on_epoch(self, epoch: Epoch) -> None:
+        if gpu := self.unmeasured:  # By now the fit has both trained and ranked.
+            total, self.unmeasured = torch.cuda.get_device_properties(gpu).total_memory, None
+            self.send(Footprint(torch.cuda.max_memory_allocated(gpu), total))
         self.send(Validated(epoch, self.seconds))
 
 
@@ -82,20 +88,24 @@ def run_job(
     order: WorkOrder, send: Callable[[Message], None], device: torch.device | None = None
 ) -> Outcome | None:
     """None from a data-parallel worker other than rank 0. After `Lost`, retire the process."""
+    with fast_paths(order.fast):
+        return _run(order, send, device or job_device(order.shape.gpus))
+
+
+def _run(order: WorkOrder, send: Callable[[Message], None], device: torch.device) -> Outcome | None:
     cpus, gpus = order.shape
     torch.set_num_threads(int(cpus))
-    device = device or job_device(gpus)
     if unfit := check_node(order, device, send):
         return unfit
     data = ray.get(order.data)
     test, item_ids, more_data = (None, None, None) if order.test is None else ray.get(order.test)
-    reporter = Reporter(send, order.job.spent)
+    reporter = Reporter(send, order.job.spent, device)
     try:
         with laid_out(ray.get(order.files) if order.files else {}, order.job.config) as config:
             order = replace(order, job=replace(order.job, config=config))
             if order.job.phase == "preparing":
                 return _prepare(order, reporter, [data, more_data] if more_data else [data])
-            if device.type == "cuda":  # Ranking sizes its batches by this share.
+            if device.type == "cuda":
                 torch.cuda.set_per_process_memory_fraction(float(gpus), device)
             with watching_memory(device) as peak:
                 result = _fit(order, reporter, device, data, more_data)
@@ -131,6 +141,8 @@ def _done(
         threads=int(order.shape.cpus),
         workers=order.workers,
         precision=order.precision,
+        fast=order.fast,
+        shared_gpu=0 < order.shape.gpus < 1,
     )
     outcome = best.objective, best.epochs, best.number, best.valid
     return Done(reporter.seconds, *outcome, files, setup, roles, cost)

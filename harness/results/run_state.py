@@ -55,6 +55,10 @@ class Setup(BaseModel):
     threads: int = 1
     workers: int = 1
     precision: Precision = "float32"
+    fast: bool = False
+    """Whether it had `--gpu-mode fast`."""
+    shared_gpu: bool = False
+    """Whether other fits could use it too. That changes the run's times, and not its scores."""
 
 
 class Cost(BaseModel):

@@ -87,6 +87,14 @@ class Validated:
 
 
 @dataclass(frozen=True)
+class Footprint:
+    """The bytes of a GPU that a fit has needed so far, and those that the GPU has."""
+
+    peak: int
+    total: int
+
+
+@dataclass(frozen=True)
 class Prepared:
     """The job's first phase is over."""
 
@@ -124,4 +132,4 @@ class Lost:
 
 
 Outcome = Prepared | Done | Failed | Lost | Unfit
-Message = Checking | Note | Alive | Validated | Outcome
+Message = Checking | Note | Alive | Validated | Footprint | Outcome

@@ -10,6 +10,7 @@ from harness.errors import UserError
 from harness.evaluation.options import ObjectiveOptions
 from harness.options import Options, flag
 from harness.registry.options import FitOptions
+from harness.training.options import GPUModeOptions
 
 
 class SweepOptions(ObjectiveOptions, FitOptions):
@@ -57,9 +58,9 @@ class WhereOptions(Options):
         return parse_duration(self.worker_timeout, "--worker-timeout")
 
 
-class PlaceOptions(WhereOptions):
+class PlaceOptions(GPUModeOptions, WhereOptions):
     gpus_per_trial: float | None = flag(
-        None, "X", "0, a fraction or 1. By default 1 where there are GPUs."
+        None, "X", "0, a fraction or 1. By default 1, or a share under --gpu-mode fast."
     )
     cpus_per_trial: int = flag(1, "N", "And as many threads.", ge=1)
     workers_per_trial: int = flag(1, "N", "Train each sequence network data-parallel.", ge=1)

@@ -20,6 +20,7 @@ from harness.training.stopping import checks_per_epoch
 from harness.training.timing import time_ranking, time_steps, timed
 from lightning_models.base import TrainedRecommender
 from lightning_models.data.log import Log
+from lightning_models.layers.gpu_mode import fast_paths
 
 EVENTS = 20_000
 CASES = 256
@@ -38,6 +39,7 @@ class Probe:
     device: torch.device
     threads: int
     precision: Precision
+    fast: bool = False
 
     def estimates(self) -> dict[str, float]:
         """By model, the seconds of a fit of its default config. One that fails is left out.
@@ -64,7 +66,12 @@ class Probe:
         part = self.data.train.sample(EVENTS)
         for entry in entries:
             # The sweep will meet the same error, and record it.
-            with suppress(Exception), using_threads(self.threads), torch.random.fork_rng([]):
+            with (
+                suppress(Exception),
+                using_threads(self.threads),
+                fast_paths(self.fast),
+                torch.random.fork_rng([]),
+            ):
                 yield entry.name, self._fit_seconds(entry, part)
 
     def _fit_seconds(self, entry: Entry, part: Log) -> float:

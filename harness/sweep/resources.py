@@ -57,6 +57,8 @@ class Resources:
     stall_seconds: float = 900
     wait_seconds: float = 1800
     """For a worker to take a job."""
+    fast: bool = False
+    """Whether GPUs take the fast paths, and are shared unless `gpus_per_trial` says otherwise."""
 
     def __post_init__(self) -> None:
         gpus = self.gpus_per_trial or 0
@@ -72,7 +74,7 @@ class Resources:
     def of(cls, place: PlaceOptions) -> "Resources":
         stall = parse_duration(place.stall_timeout, "--stall-timeout")
         shape = place.cpus_per_trial, place.gpus_per_trial, place.workers_per_trial
-        return cls(*shape, stall, place.wait_seconds)
+        return cls(*shape, stall, place.wait_seconds, place.fast)
 
     def shape(self, capacity: Capacity) -> Shape:
         """That of one process that trains a network."""

@@ -7,8 +7,9 @@ from dataclasses import replace
 from harness.durations import duration
 from harness.errors import UserError
 from harness.sweep.coordinator import Coordinator, Kinds
-from harness.sweep.jobs import Job
+from harness.sweep.jobs import Footprint, Job
 from harness.sweep.resources import LIGHT, MAX_OPEN_JOBS, Capacity, Resources
+from harness.sweep.sharing import Sharing
 
 JOIN_SECONDS = 900
 GAP_SECONDS = 3
@@ -31,6 +32,7 @@ class Supply:
         self.blocked: dict[bool, float] = {}
         """By lane, since when it has had jobs and none of them has run. True is the networks'."""
         self.last_busy = self.began
+        self.sharing = Sharing() if resources.gpus_per_trial is None else None
         self.update(capacity)
         if not self.decided:
             coordinator.say(
@@ -45,9 +47,10 @@ class Supply:
 
     def update(self, capacity: Capacity) -> None:
         self.capacity, coordinator = capacity, self.coordinator
-        if self.resources.gpus_per_trial is None and capacity.has_gpu:
-            # Should the GPU nodes go, wait for them rather than crawl on without.
-            self.resources = replace(self.resources, gpus_per_trial=1)
+        # Should the GPU nodes go, the share stays: wait for them rather than crawl on without.
+        if self.sharing and capacity.has_gpu:
+            share = self.sharing.share(self.resources, capacity)
+            self.resources = replace(self.resources, gpus_per_trial=share)
         if not self.decided:
             trains, patient = coordinator.trains, self.now() - self.began < JOIN_SECONDS
             self.decided = not (trains and patient and self.resources.undecided(capacity))
@@ -59,6 +62,12 @@ class Supply:
         on_gpus = self.resources.shape(capacity).gpus > 0
         # Without a CPU to spare, the GPU would stand idle either way.
         coordinator.prepares_apart = on_gpus and self._spare_cpus(self.slots) >= 1
+
+    def make_room(self, footprint: Footprint) -> None:
+        """Jobs that are opened from now on get a share that such a fit has room in."""
+        if self.sharing:
+            self.sharing.measure(footprint)
+            self.update(self.capacity)
 
     def wanted(self) -> Kinds:
         """The kinds of job of which one more should be opened."""

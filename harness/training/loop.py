@@ -4,7 +4,8 @@ import logging
 import math
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,10 +15,12 @@ import torch
 from harness.evaluation.evaluator import NotANumberError
 from harness.training import distributed
 from harness.training.averaging import Average
+from harness.training.cuda_graphs import CapturedSteps, Replaying, can_capture, is_built_in
 from harness.training.memory import keeping_freed_memory
 from harness.training.progress import Observer, Precision
 from lightning_models.base import Recommender, TrainedConfig, TrainedRecommender
 from lightning_models.data.log import Log
+from lightning_models.layers.gpu_mode import is_fast
 from lightning_models.layers.loss_terms import take_logged
 from lightning_models.layers.products import in_bfloat16
 
@@ -47,14 +50,19 @@ def train(
     # By default cuDNN rounds the factors in a GRU to TF32's ten bits. This holds for ranking too.
     torch.backends.cudnn.allow_tf32 = False
     low = course.precision == "bfloat16"
-    with warnings.catch_warnings(), keeping_freed_memory(), in_bfloat16(low):
+    with (
+        warnings.catch_warnings(),
+        keeping_freed_memory(),
+        in_bfloat16(low),
+        _stepping(model, course.device) as options,
+    ):
         # Batches are array look-ups, so loader processes would only add overhead.
         warnings.filterwarnings("ignore", ".*does not have many workers.*")
         warnings.filterwarnings("ignore", ".*(GPU available but not used|LeafSpec).*")
         trainer = pl.Trainer(
-            **distributed.trainer_options(course.device),
+            **options,
             max_epochs=course.epochs,
-            callbacks=[_Checks(course.checks, observer, on_check)],
+            callbacks=[_Checks(course, observer, on_check)],
             deterministic="warn",
             logger=False,
             enable_checkpointing=False,
@@ -64,9 +72,23 @@ def train(
         trainer.fit(model, model.batches(log, course.max_history))
 
 
+@contextmanager
+def _stepping(model: TrainedRecommender, device: torch.device) -> Iterator[dict[str, Any]]:
+    """The trainer's options for where the steps are taken, and how."""
+    if model.steps_on_cpu and is_built_in(model) and is_fast():
+        device = torch.device("cpu")
+    options = distributed.trainer_options(device)
+    if not can_capture(model, device):
+        yield options
+        return
+    with closing(CapturedSteps(model, device)) as steps:
+        yield options | {"strategy": Replaying(steps)}
+
+
 class _Checks(pl.Callback):
-    def __init__(self, checks: int, observer: Observer, on_check: OnCheck) -> None:
-        self.checks, self.observer, self.on_check = checks, observer, on_check
+    def __init__(self, course: Course, observer: Observer, on_check: OnCheck) -> None:
+        self.checks, self.device = course.checks, course.device
+        self.observer, self.on_check = observer, on_check
 
     def on_train_start(self, trainer: pl.Trainer, model: Any) -> None:
         if trainer.global_rank:  # Same weights everywhere, but other dropout masks and negatives.
@@ -100,10 +122,15 @@ class _Checks(pl.Callback):
         loss, seconds = float(self.loss) / self.steps, time.perf_counter() - self.began
         if not math.isfinite(loss):
             raise NotANumberError(f"the training loss is {loss} in epoch {math.ceil(number)}")
+        home = model.device
         with self.average.in_place(), in_bfloat16(False):
+            if visiting := home.type != self.device.type:
+                model.to(self.device)
             stop = trainer.is_global_zero and self.on_check(
                 model, number, seconds, loss, self.average.steps
             )
+            if visiting:
+                model.to(home)
         trainer.should_stop = trainer.strategy.broadcast(stop)
         self._begin(model)
 

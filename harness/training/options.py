@@ -1,7 +1,7 @@
 """The flags of the commands that fit a model in their own process."""
 
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import model_validator
 
@@ -11,7 +11,18 @@ from harness.options import Options, flag
 from harness.registry.options import FitOptions, SettingOptions
 
 
-class DeviceOptions(Options):
+class GPUModeOptions(Options):
+    gpu_mode: Literal["auto", "eager", "fast"] = flag(
+        "auto", "auto|eager|fast", "fast has CUDA graphs and Triton kernels, and is untried."
+    )
+
+    @property
+    def fast(self) -> bool:
+        """`auto` stays eager until the fast paths have passed `make gpu-report` on a real GPU."""
+        return self.gpu_mode == "fast"
+
+
+class DeviceOptions(GPUModeOptions):
     device: str | None = flag(None, "D", "cpu, cuda or cuda:N. By default a GPU, if any.")
     threads: int | None = flag(None, "N", "By default one per core.", ge=1)
 

@@ -26,7 +26,10 @@ class Indices:
 
 def places(mask: Tensor, fixed: bool) -> tuple[Tensor, ...]:
     """Where `mask` is true, by dimension. For `fixed` shapes, every place."""
-    return (torch.ones_like(mask) if fixed else mask).nonzero().unbind(1)
+    if not fixed:
+        return mask.nonzero().unbind(1)
+    along = (torch.arange(size, device=mask.device) for size in mask.shape)
+    return tuple(each.flatten() for each in torch.meshgrid(*along, indexing="ij"))
 
 
 @dataclass(frozen=True)

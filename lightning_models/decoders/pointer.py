@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from lightning_models.data.histories import Histories
-from lightning_models.data.indices import Indices, places
+from lightning_models.data.indices import Indices
 from lightning_models.layers.products import Linear
 
 HIDDEN = 32
@@ -35,8 +35,8 @@ class Past(Indices):
         group = torch.searchsorted(item.sort(1).values, item)
         self.group = group.take(at).where(self.real, self.length)
         """[Q, N] A number below `length` that a row's equal items share."""
-        (self.events,) = places(self.real.flatten(), fixed)
-        """Which of the Q * N are worth scoring."""
+        self.events = None if fixed else self.real.flatten().nonzero()[:, 0]
+        """Which of the Q * N are worth scoring. With fixed shapes, all are scored."""
 
     def patterns(self) -> Tensor:
         """[Q, N, PATTERNS] Where each event lies, and how its item recurs. No id is in it."""
@@ -79,11 +79,15 @@ class Pointer(nn.Module):
 
         `clues` [Q, N, 2 + clues] begin with the item's match to `query` and its popularity.
         """
-        row = past.events // past.real.shape[1]
-        events = torch.cat([past.patterns(), clues], -1).flatten(0, 1).index_select(0, past.events)
-        hidden = self.from_event(events) + self.from_summary(summary).index_select(0, row)
-        logits = summary.new_zeros(past.real.numel()).index_put(
-            (past.events,), self.choice(hidden)[:, 0] + events[:, PATTERNS]
-        )
+        events, context = torch.cat([past.patterns(), clues], -1), self.from_summary(summary)
+        if (chosen := past.events) is None:
+            logits = self._logits(events, context[:, None])
+        else:
+            row, events = chosen // past.real.shape[1], events.flatten(0, 1).index_select(0, chosen)
+            scored = self._logits(events, context.index_select(0, row))
+            logits = summary.new_zeros(past.real.numel()).index_put((chosen,), scored)
         logits = logits.view_as(past.real).where(past.real, -torch.inf)
         return torch.cat([logits, self.explore(summary)], 1).log_softmax(1)
+
+    def _logits(self, events: Tensor, context: Tensor) -> Tensor:
+        return self.choice(self.from_event(events) + context)[..., 0] + events[..., PATTERNS]

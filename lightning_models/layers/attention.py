@@ -29,7 +29,7 @@ class Layout(Indices):
         """[B] Each history's first row."""
         steps = torch.arange(longest, device=length.device)
         sequence, self.place = (steps < length[:, None]).nonzero().unbind(1)
-        members = stream.before[:, -1]
+        members = stream.members
         self.to_end = (members[sequence] - self.place).clamp_min(0)
         """[R] With `place`: how many of its history's events follow each row, and precede it."""
         self.slot = stream.slot[sequence, self.place]

@@ -1,6 +1,7 @@
 """Terms that a model adds to its loss, and values that it wants to see in its training curve."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any
 
@@ -66,6 +67,32 @@ def take_logged(model: nn.Module) -> dict[str, float]:
             sums[name] = before[0] + float(total), before[1] + count
         part._logged.clear()
     return {name: total / count for name, (total, count) in sums.items()}
+
+
+@contextmanager
+def logging_apart(model: nn.Module) -> Iterator[Callable[[], None]]:
+    """What is logged in this block counts only when the function is called, and each time.
+
+    It then reads the logged tensors anew, so it follows the replays of a CUDA graph.
+    """
+    parts = _parts(model)
+    kept, apart = [part._logged for part in parts], [type(part._logged)() for part in parts]
+
+    def count() -> None:
+        for part, logged in zip(parts, apart, strict=True):
+            for name, (total, times) in logged.items():
+                before = part._logged.get(name, (0, 0))
+                part._logged[name] = before[0] + total, before[1] + times
+
+    def log_into(places: list[dict[str, tuple[Any, int]]]) -> None:
+        for part, logged in zip(parts, places, strict=True):
+            part._logged = logged
+
+    log_into(apart)
+    try:
+        yield count
+    finally:
+        log_into(kept)
 
 
 def _parts(model: nn.Module) -> list[LossTerms]:

@@ -6,6 +6,8 @@ from torch.nn import functional as F
 from torch.nn.utils.rnn import PackedSequence
 
 from lightning_models.data.indices import Indices
+from lightning_models.layers.fused_scan import Cell, can_fuse, fused_scan
+from lightning_models.layers.products import linear
 from lightning_models.layers.scan import gru_scan
 
 
@@ -24,7 +26,7 @@ class Stream(Indices):
         self.member = member
         self.before = F.pad(member.cumsum(1), (1, 0))
         """[B, L + 1] Members among a history's first 0, 1, ... L events."""
-        members = self.before[:, -1]
+        self.members = members = member.sum(1)
         self.length = torch.full_like(members, member.shape[1]) if fixed else members
         """[B] The steps that each history runs for."""
         step = torch.arange(int(self.length.max()), device=member.device)
@@ -68,11 +70,19 @@ class Stream(Indices):
             return zero
         runs = inputs.shape[1:-1].numel()
         rows, sizes = inputs.flatten(0, -2), [size * runs for size in self.sizes]
+        if can_fuse(rows, runs, gru.hidden_size):
+            input_weight, weight, input_bias, bias = gru.parameters()
+            terms = linear(rows, input_weight, input_bias).view(len(inputs), runs, 3, -1)
+            return self.scan("GRU", terms, weight, bias).view(-1, *zero.shape[1:])
         if rows.is_cuda:  # cuDNN has a kernel for the whole scan.
             states = gru(PackedSequence(rows, torch.tensor(sizes)))[0].data
         else:
             states = gru_scan(gru, rows, sizes)
         return torch.cat([zero, states.view(len(inputs), *zero.shape[1:])])
+
+    def scan(self, cell: Cell, terms: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+        """The state table that `fused_scan` gives."""
+        return fused_scan(cell, terms, weight, bias, self.slot, self.members)
 
 
 def _rows(table: Tensor, index: Tensor) -> Tensor:

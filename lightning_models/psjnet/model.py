@@ -50,7 +50,7 @@ class Transfer(nn.Module):
         """[B, T, H] from A's stream and states h_Ai [P, H], and B's encoding."""
         if self.split is not None and stream.sizes:
             target = own.stream.state_at(own.states, stream.row, stream.column)  # h_Bj
-            per_role = self.split(source, target, stream.sizes)
+            per_role = self.split(source, target, stream)
         else:
             per_role = source[:, None]
         transferred = stream.run(self.gru, per_role)  # Eq. 7 and 11: [P + 1, K or 1, H]
@@ -129,7 +129,7 @@ def role_gates(
     if not stream.sizes:
         return Gates(stream, split.roles.expand(0, -1, -1))
     target = own.stream.state_at(own.states, stream.row, stream.column)
-    return Gates(stream, split.gates(_source_states(encoded, domain, stream), target, stream.sizes))
+    return Gates(stream, split.gates(_source_states(encoded, domain, stream), target, stream))
 
 
 def widest(gates: Gates | None) -> Tensor | None:

@@ -7,8 +7,10 @@ K roles and hidden size H.
 import torch
 from torch import Tensor, nn
 
+from lightning_models.layers.fused_scan import can_fuse
 from lightning_models.layers.products import Linear
 from lightning_models.layers.scan import earlier
+from lightning_models.layers.streams import Stream
 from lightning_models.psjnet.scans import SplitByJoinScan, SplitScan
 
 
@@ -34,20 +36,22 @@ class RoleUnit(nn.Module):
             self.candidate_source(source)[:, None] + self.candidate_role(self.roles),
         )
 
-    def gates(self, source: Tensor, target: Tensor, sizes: list[int]) -> Tensor:
+    def gates(self, source: Tensor, target: Tensor, stream: Stream) -> Tensor:
         """[P, K, H] Eq. 4, which the scan does not hand out."""
-        last = torch.cat(earlier(sizes, self(source, target, sizes)))
+        last = torch.cat(earlier(stream.sizes, self(source, target, stream)))
         return (self.fixed_terms(source, target)[0] + self.gate_state(last)).sigmoid()
 
 
 class SplitByJoin(RoleUnit):
     """PSJNet-I: the roles share one state, the mean of their updates."""
 
-    def forward(self, source: Tensor, target: Tensor, sizes: list[int]) -> Tensor:
+    def forward(self, source: Tensor, target: Tensor, stream: Stream) -> Tensor:
         """[P, 1, H] from h_Ai [P, H] and h_Bj [P, H]."""
         gates, candidates = self.fixed_terms(source, target)
         weight = torch.cat([self.gate_state.weight, self.candidate_state.weight])
-        return SplitByJoinScan.apply(gates, candidates, weight, sizes)[:, None]  # Eq. 3 to 6
+        if can_fuse(gates, *gates.shape[1:]):
+            return stream.scan("SPLIT_BY_JOIN", torch.stack([gates, candidates], 2), weight)[1:, :1]
+        return SplitByJoinScan.apply(gates, candidates, weight, stream.sizes)[:, None]  # Eq. 3 to 6
 
 
 class Split(RoleUnit):
@@ -59,10 +63,13 @@ class Split(RoleUnit):
         self.none_target = Linear(size, size, bias=False)
         self.none_state = Linear(size, size, bias=False)
 
-    def forward(self, source: Tensor, target: Tensor, sizes: list[int]) -> Tensor:
+    def forward(self, source: Tensor, target: Tensor, stream: Stream) -> Tensor:
         """[P, K, H] from h_Ai [P, H] and h_Bj [P, H]."""
         gates, candidates = self.fixed_terms(source, target)
         nones = self.none_source(source) + self.none_target(target)
         layers = self.gate_state, self.candidate_state, self.none_state
         weights = torch.stack([layer.weight for layer in layers])
-        return SplitScan.apply(gates, candidates, nones, weights, sizes)  # Eq. 4, 5 and 8 to 10
+        if can_fuse(gates, *gates.shape[1:]):
+            terms = torch.stack([gates, candidates, nones[:, None].expand_as(gates)], 2)
+            return stream.scan("SPLIT", terms, weights.flatten(0, 1))[1:]
+        return SplitScan.apply(gates, candidates, nones, weights, stream.sizes)  # Eq. 4, 5, 8 to 10

@@ -1,5 +1,7 @@
 from dataclasses import replace
 from math import inf, log2, nan
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -108,15 +110,17 @@ def test_a_nan_score_is_an_error_even_on_an_excluded_item():
         evaluate(Fixed(split, lambda name: nan if name == "A7" else 1), split.test, ["mrr@20"])
 
 
-def test_a_gpus_batches_grow_with_its_memory(monkeypatch):
+def test_a_gpus_batches_grow_with_its_memory_and_are_the_same_at_any_default_share(monkeypatch):
     catalogue = Catalogue(("A",), (126_547,), 1, (0,))
     model, length = Recommender(ModelConfig(), catalogue), np.full(10_000, 20)
     sizes = [len(next(batching.batches(length, model, 0)))]
     monkeypatch.setattr(Recommender, "device", torch.device("cuda:0"))
-    for gigabytes in 6, 24:
-        monkeypatch.setattr(batching, "gpu_memory", lambda _, size=gigabytes: size << 30)
+    for gigabytes, share in (24, 1), (80, 1), (80, 0.0833), (80, 0.02):
+        card = SimpleNamespace(total_memory=gigabytes << 30)
+        monkeypatch.setattr(torch.cuda, "get_device_properties", Mock(return_value=card))
+        monkeypatch.setattr(torch.cuda, "get_per_process_memory_fraction", Mock(return_value=share))
         sizes.append(len(next(batching.batches(length, model, 0))))
-    assert sizes == [33, 198, 795]
+    assert sizes == [33, 132, 441, 441, 127]
 
 
 def test_a_batch_that_does_not_fit_is_halved_until_it_does():

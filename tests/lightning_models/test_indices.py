@@ -7,36 +7,14 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.data import lines, logged
+from support.networks import VARIANTS, build
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from harness.diagnostics.mock_gpu import GPU, mock_gpu
 from harness.diagnostics.planted import planted
-from harness.registry.resolve import resolve
 from lightning_models.data.windows import Windows
 from lightning_models.decoders.softmax_loss import sampled_softmax_loss
-
-VARIANTS = [
-    *("gru4rec", "gru4rec loss=bpr-max", "gru4rec-repeat", "hgru4rec", "psjnet1", "psjnet2"),
-    *(
-        "sasrec",
-        "sasrec mixed=true",
-        "sasrec-repeat",
-        "psjnet-plus",
-        "psjnet-plus adaptive=true encoder=gru",
-    ),
-    *("abxi", "c2dsr contrast=0", "dagcn"),
-]
-
-
-def build(variant, catalogue, log, **changes):
-    name, *assignments = variant.split()
-    entry = resolve([name], assignments)[name]
-    torch.manual_seed(0)
-    kind = entry.model_class()
-    model = kind(kind.Config(**entry.base | {"hidden_size": 6} | changes), catalogue)
-    model.prepare(log)
-    return model
 
 
 @pytest.mark.parametrize("variant", VARIANTS)

@@ -9,7 +9,7 @@ from support.pretend import Killed, messages, plan
 
 from harness.errors import UserError
 from harness.execution import run
-from harness.sweep.jobs import Node, Prepared, Unfit
+from harness.sweep.jobs import Footprint, Node, Prepared, Unfit
 from harness.sweep.resources import Capacity, Resources, Shape
 from harness.sweep.supply import Supply
 
@@ -149,3 +149,27 @@ def test_a_model_with_a_preparation_of_its_own_gets_its_gpu_only_afterwards(node
                 assert (shape.gpus, job.spent) == (gpus, spent)
 
     on_cluster(plan("gru4rec,bprmf,deepcdt", trials=1), Capacity(nodes, nodes), test)
+
+
+@pytest.mark.parametrize(
+    ("node", "resources", "peaks", "slots"),
+    [
+        (Shape(16, 1), {}, [], 4),
+        (Shape(16, 1), {}, [2], 12),
+        (Shape(64, 2), {}, [2], 24),
+        (Shape(16, 1), {}, [2, 15, 2], 4),
+        (Shape(16, 1), {}, [70], 1),
+        (Shape(4, 1), {}, [2], 3),
+        (Shape(16, 1), {"cpus_per_trial": 4}, [2], 3),
+        (Shape(16, 2), {"workers_per_trial": 2}, [2], 1),
+        (Shape(16, 1), {"gpus_per_trial": 0.5}, [2], 2),
+        (Shape(16, 1), {"fast": False}, [2], 1),
+    ],
+)
+def test_trials_share_a_gpu_as_far_as_its_memory_and_the_cpus_allow(node, resources, peaks, slots):
+    def test(cluster):
+        for gigabytes in peaks:
+            cluster.supply.make_room(Footprint(gigabytes << 30, 80 << 30))
+        assert cluster.supply.slots == slots
+
+    on_cluster(plan("gru4rec"), Capacity([node], [node]), test, **{"fast": True} | resources)

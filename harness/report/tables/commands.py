@@ -30,6 +30,7 @@ def command(standing: Standing) -> str | None:
     words += [str(setup.threads), "--seeds", str(len(standing.runs)), *hints]
     if entry.trained:
         words += ["--max-epochs", str(entry.max_epochs), "--precision", setup.precision]
+        words += ["--gpu-mode", "fast" if setup.fast else "eager"] * (setup.device != "cpu")
         words += ["--patience", str(entry.patience)] if entry.patience else []
     words += ["--objective", manifest.objective] if manifest.objective else []
     words += manifest.data.for_task(task.target, task.train_share).flags()

@@ -17,6 +17,10 @@ NOTE = (
     "Cases a second are of ranking the whole catalogue on test. Memory is the peak of a GPU's "
     "tensors, or on a CPU of the whole process with its libraries and data."
 )
+SHARED = (
+    " Fits shared a GPU, so their times include waiting for each other and do not compare. "
+    "For times to publish, sweep with --gpus-per-trial 1."
+)
 
 
 def cost(boards: Sequence[Leaderboard]) -> Iterator[TextTable]:
@@ -37,7 +41,8 @@ def cost(boards: Sequence[Leaderboard]) -> Iterator[TextTable]:
             [name, *(cell for own in runs for cell in _cells(own.get(name, [])))]
             for name in dict.fromkeys(name for own in runs for name in own)
         ],
-        f"{NOTE} Measured on {'; '.join([*hardware, ' or '.join(setups)])}.",
+        f"{NOTE} Measured on {'; '.join([*hardware, ' or '.join(setups)])}."
+        + SHARED * any(run.setup.shared_gpu for run in measured),
         groups=[len(HEADER)] * len(boards),
     )
 
