@@ -71,7 +71,9 @@ def cluster(node):
     return cluster
 
 
-@pytest.mark.parametrize("version", [1, 2], ids=["autoscaler-1", "autoscaler-2"])
+@pytest.mark.parametrize(
+    "version", [pytest.param(1, marks=pytest.mark.thorough), 2], ids="autoscaler-{}".format
+)
 def test_a_refusal_is_shown_the_rest_goes_on_and_the_sweep_resumes_once_workers_come(
     cluster, version
 ):
