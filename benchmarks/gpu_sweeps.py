@@ -67,4 +67,6 @@ def default(dataset, limit):
 
 
 if __name__ == "__main__":
+    # A job in the background ignores Ctrl-C, and its sweep would inherit that and never stop.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     {"rate": rate, "default": default}[sys.argv[1]](*sys.argv[2:])
