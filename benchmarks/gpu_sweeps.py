@@ -58,6 +58,8 @@ def default(dataset, limit):
     seconds, fits = sweep(dataset, "--gpu-mode fast", float(limit))
     for standing, times in fits:
         print(f"{standing.model:16} {len(times):3} fits of {fmean(times or [0]):6.1f} s")
+    if untimed := [s.model for s, times in fits if s.trial_budget and not times]:
+        sys.exit(f"No forecast, as no fit of {', '.join(untimed)} has ended. Give it longer.")
     for name, trained in ("Networks", True), ("Other models", False):
         own = [(standing, times) for standing, times in fits if standing.entry.trained == trained]
         done = sum(len(times) for _, times in own)
