@@ -65,7 +65,7 @@ class RepeatOrExplore[S: SequenceConfig](SequenceRecommender[S]):
         repeats = past.real & (past.item == item)
         is_new = ~repeats.any(1)
         right = torch.cat([repeats, is_new[:, None]], 1) | (item < 0)
-        (at,) = places(is_new, fixed)
+        at = places(is_new, fixed)
         new = Targets(targets.place[at], targets.item.where(is_new, -1)[at])
         barred = past.item.where(past.real, item.clamp_min(0))[at]
         return PointerTargets(targets.place, targets.item, past, right, new, barred)

@@ -187,9 +187,12 @@ class SequenceRecommender[S: SequenceConfig](TrainedRecommender[S]):
             collate_fn=lambda chosen: self.index_batch(windows.batch(chosen)),
         )
 
+    def _has_fixed_shapes(self) -> bool:
+        return self.config.fixed_shapes or self.captured
+
     def index_batch(self, batch: Batch) -> IndexedBatch:
-        size, catalogue = len(batch.histories.item), self.catalogue
-        if fixed := self.config.fixed_shapes or self.captured:
+        size, fixed, catalogue = len(batch.histories.item), self._has_fixed_shapes(), self.catalogue
+        if fixed:
             assert catalogue.max_history
             batch = batch.padded(self.config.batch_size, catalogue.max_history, len(self.outputs))
         histories, cuts, items = batch
@@ -198,13 +201,12 @@ class SequenceRecommender[S: SequenceConfig](TrainedRecommender[S]):
         return ready if self.captured else self.with_targets(ready)
 
     def with_targets(self, batch: IndexedBatch) -> IndexedBatch:
-        plain = Batch(batch.histories, batch.cuts, batch.items)
-        fixed = self.config.fixed_shapes or self.captured
+        plain, fixed = Batch(batch.histories, batch.cuts, batch.items), self._has_fixed_shapes()
         return replace(batch, targets={d: self.find_targets(plain, d, fixed) for d in batch.cuts})
 
     def find_targets(self, batch: Batch, domain: int, fixed: bool) -> Targets:
         items = batch.items[domain].flatten()
-        (place,) = places(items >= 0, fixed)
+        place = places(items >= 0, fixed)
         return Targets(place, items[place])
 
     def training_step(self, batch: IndexedBatch, *_: Any) -> Tensor:

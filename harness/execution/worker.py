@@ -37,7 +37,7 @@ from harness.training.memory import watching_memory
 from harness.training.preparation import pack, prepare
 from harness.training.progress import Epoch, Observer
 from lightning_models.base import Workshop
-from lightning_models.layers.gpu_mode import fast_paths
+from lightning_models.layers.gpu_mode import fast_paths, is_fast
 
 HEARTBEAT_SECONDS = 2
 BROKEN_WORKER = re.compile("CUDA error|CUDNN_STATUS|CUBLAS_STATUS|gloo/|NCCL")
@@ -47,7 +47,7 @@ OUT_OF_MEMORY = re.compile("out of memory|ALLOC_FAILED")
 class Reporter(Observer):
     def __init__(self, send: Callable[[Message], None], spent: float, device: torch.device) -> None:
         self.send, self.last_sent = send, time.monotonic()
-        self.unmeasured = device if device.type == "cuda" else None
+        self.unmeasured = device if device.type == "cuda" and is_fast() else None
         self.began, self.epochs = self.last_sent - spent, 0.0
         send(Alive(0, spent))
 

@@ -22,7 +22,7 @@ from lightning_models.layers.loss_terms import logging_apart
 from lightning_models.sequential import SequenceRecommender
 
 MAX_EVENTS, MAX_PAIRS = 1 << 16, 1 << 21
-"""In a padded batch. Beyond these, the padding costs more than the launches."""
+"""In a padded batch. Beyond these, the padding is likely to cost more than the launches."""
 MAX_GRAPHS = 16
 """A step of yet another shape runs without one."""
 

@@ -24,12 +24,9 @@ class Indices:
         return moved
 
 
-def places(mask: Tensor, fixed: bool) -> tuple[Tensor, ...]:
-    """Where `mask` is true, by dimension. For `fixed` shapes, every place."""
-    if not fixed:
-        return mask.nonzero().unbind(1)
-    along = (torch.arange(size, device=mask.device) for size in mask.shape)
-    return tuple(each.flatten() for each in torch.meshgrid(*along, indexing="ij"))
+def places(mask: Tensor, fixed: bool) -> Tensor:
+    """Where `mask` [N] is true. For `fixed` shapes, every place."""
+    return torch.arange(len(mask), device=mask.device) if fixed else mask.nonzero()[:, 0]
 
 
 @dataclass(frozen=True)

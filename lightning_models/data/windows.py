@@ -24,10 +24,10 @@ class Batch(NamedTuple):
 
     def padded(self, windows: int, max_history: int, domains: int) -> "Batch":
         """To one of a few shapes, with every domain present and one T for all."""
-        events = min(_power_of_two(max(MIN_PADDED, self.histories.item.shape[1])), max_history)
+        events = min(power_of_two(max(MIN_PADDED, self.histories.item.shape[1])), max_history)
         most = max(items.shape[1] for items in self.items.values())
         # A window has more than a target for each cut only where events share a time.
-        targets = events + 1 if 1 < most <= events + 1 else _power_of_two(most)
+        targets = events + 1 if 1 < most <= events + 1 else power_of_two(most)
         none = self.histories.item[:, :0]
         cuts, items = (
             {d: pad_to(part.get(d, none), (windows, targets), padding) for d in range(domains)}
@@ -97,5 +97,5 @@ def by_domain(
     return cuts, items
 
 
-def _power_of_two(least: int) -> int:
+def power_of_two(least: int) -> int:
     return 1 << (least - 1).bit_length()

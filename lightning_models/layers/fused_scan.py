@@ -8,12 +8,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from lightning_models.data.windows import power_of_two
 from lightning_models.layers.gpu_mode import is_fast
 from lightning_models.layers.products import product_type, weight_gradient
 
 Cell = Literal["GRU", "SPLIT_BY_JOIN", "SPLIT"]
 MAX_SIZE, MAX_RUNS = 256, 8
-"""Each history reads all the weights at each step. Beyond these, batched products are quicker."""
+"""Each history reads all the weights at each step. Beyond these, batched products should win."""
 
 
 def can_fuse(like: Tensor, runs: int, size: int) -> bool:
@@ -29,7 +30,9 @@ def fused_scan(
     Each of the cell's G gates reads its `terms` [P, K, G, H] and `linear(last, weight, bias)`.
     """
     bias = weight.new_zeros(len(weight)) if bias is None else bias
-    return _Scan.apply(terms.contiguous(), weight, bias, slot.contiguous(), members, cell)
+    return _Scan.apply(
+        terms.contiguous(), weight, bias, slot.contiguous(), members.contiguous(), cell
+    )
 
 
 @cache
@@ -88,7 +91,7 @@ def _launch(
     from lightning_models.layers import scan_kernels  # Only a GPU's machine has Triton.
 
     _, runs, gates, size = terms.shape
-    shape = {"G": gates, "K": 1 << (runs - 1).bit_length(), "H": _block(size)}
+    shape = {"G": gates, "K": power_of_two(runs), "H": _block(size)}
     with torch.cuda.device_of(terms):
         getattr(scan_kernels, name)[len(slot),](
             terms,
@@ -106,7 +109,7 @@ def _launch(
 
 def _block(size: int) -> int:
     """A thread for each unit. Every block size is compiled apart, so there are only three."""
-    return max(64, 1 << (size - 1).bit_length())
+    return max(64, power_of_two(size))
 
 
 def _padded(weight: Tensor) -> Tensor:

@@ -26,9 +26,12 @@ class LossTerms(nn.Module):
     def log(self, name: str, value: Any, *_: Any, **__: Any) -> None:
         """Its mean since the last validation is shown and stored beside the loss."""
         if self.training and isinstance(value, Tensor | float | int):
-            total, count = self._logged.get(name, (0, 0))
             number = value.detach().float().mean() if isinstance(value, Tensor) else value
-            self._logged[name] = total + number, count + 1
+            self._tally(name, number, 1)
+
+    def _tally(self, name: str, amount: Any, times: int) -> None:
+        total, count = self._logged.get(name, (0, 0))
+        self._logged[name] = total + amount, count + times
 
     def with_added_losses(self, loss: Tensor) -> Tensor:
         """With the terms that it, or any part of it, has added since the last call."""
@@ -81,8 +84,7 @@ def logging_apart(model: nn.Module) -> Iterator[Callable[[], None]]:
     def count() -> None:
         for part, logged in zip(parts, apart, strict=True):
             for name, (total, times) in logged.items():
-                before = part._logged.get(name, (0, 0))
-                part._logged[name] = before[0] + total, before[1] + times
+                part._tally(name, total, times)
 
     def log_into(places: list[dict[str, tuple[Any, int]]]) -> None:
         for part, logged in zip(parts, places, strict=True):

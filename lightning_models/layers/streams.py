@@ -26,7 +26,7 @@ class Stream(Indices):
         self.member = member
         self.before = F.pad(member.cumsum(1), (1, 0))
         """[B, L + 1] Members among a history's first 0, 1, ... L events."""
-        self.members = members = member.sum(1)
+        self.members = members = self.before[:, -1]
         self.length = torch.full_like(members, member.shape[1]) if fixed else members
         """[B] The steps that each history runs for."""
         step = torch.arange(int(self.length.max()), device=member.device)

@@ -80,7 +80,7 @@ def test_a_domain_without_validation_cases_is_still_scored():
     assert list(result.test(split.test)["domain"]) == ["A", "B"]
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.gpu
 def test_a_gpu_scores_as_the_cpu_does(demo_split):
     result = fit(PSJNet, PSJNetConfig(hidden_size=16), demo_split.development, max_epochs=1)
     assert result.course.device.type == "cuda"
